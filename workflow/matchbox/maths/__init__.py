@@ -1,0 +1,1 @@
+"""ArXiv-Math: its problems and the boxed-answer grader."""

@@ -1,0 +1,1 @@
+"""Leaderboards, tables, plots and the HTML report."""

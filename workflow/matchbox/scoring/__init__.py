@@ -1,0 +1,1 @@
+"""From replies to scored records and score files."""

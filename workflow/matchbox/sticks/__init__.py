@@ -1,0 +1,1 @@
+"""MathSticks: the board, its solver, its pictures and its grading."""
