@@ -1,5 +1,20 @@
 """The one error that users see."""
 
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class MatchboxError(ValueError):
     """Bad input or a bad setting. Commands print it as one line, with no traceback."""
+
+
+@contextmanager
+def exit_cleanly() -> Iterator[None]:
+    """End the process with one line if the input, the disk or the user stops the work."""
+    try:
+        yield
+    except (MatchboxError, OSError) as error:
+        sys.exit(f"matchbox: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,1 @@
+"""The settings: what they mean, and how they are read."""

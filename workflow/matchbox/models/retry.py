@@ -1,0 +1,72 @@
+"""The one retry policy: how long to wait, and when to give up on an item or on the model."""
+
+import random
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from time import monotonic
+
+from matchbox.config.model import Retry
+from matchbox.models.failure import Failure
+
+MAX_BACKOFF_S = 30
+MAX_RETRY_AFTER_S = 120
+# Leaves room in a minute for a connection that times out at either end.
+OUTAGE_S = 35
+THROTTLED_OUTAGE_S = 150
+
+
+@dataclass(frozen=True)
+class Decision:
+    wait_s: float | None = None  # None: the item is not tried again
+    stop: Failure | None = None  # why the model makes no more calls
+
+
+class RetryPolicy:
+    def __init__(
+        self, settings: Retry, items_at_once: int, clock: Callable[[], float] = monotonic
+    ) -> None:
+        self._settings = settings
+        self._items_at_once = items_at_once
+        self._clock = clock
+        self._failures: dict[str, int] = {}  # by item, since the last sign of life
+        self._failing_since = 0.0
+
+    def endpoint_works(self) -> None:
+        self._failures.clear()
+
+    def decide(self, item: str, attempt: int, failure: Failure) -> Decision:
+        """`attempt` counts from 1."""
+        if failure.kind == "fatal":
+            return Decision(stop=failure)
+        if failure.kind == "item":
+            self.endpoint_works()
+            return Decision()
+        if (failure.retry_after_s or 0) > MAX_RETRY_AFTER_S:
+            advice = f"The endpoint asks for a pause of {failure.retry_after_s:.0f} s; run later."
+            return Decision(stop=replace(failure, advice=advice))
+
+        if not self._failures:
+            self._failing_since = self._clock()
+        self._failures[item] = self._failures.get(item, 0) + 1
+        wait_s = self._wait_s(attempt, failure) if attempt < self._settings.attempts else None
+        if failure.kind == "quota" and self._failures[item] >= self._settings.attempts:
+            return Decision(stop=failure)
+        if self._is_down(failure, wait_s or 0):
+            cause = f"gave up, as every call was failing; the last: {failure.cause}"
+            return Decision(stop=replace(failure, cause=cause))
+        return Decision(wait_s)
+
+    def _wait_s(self, attempt: int, failure: Failure) -> float:
+        first = self._settings.backoff_s
+        if failure.retry_after_s is not None:
+            return failure.retry_after_s + random.uniform(0, first / 4)
+        # Doubled for a rate limit, so that the default attempts outlast a per-minute window.
+        doublings = attempt if failure.kind == "throttled" else attempt - 1
+        return float(min(first * 2**doublings, MAX_BACKOFF_S) * random.uniform(0.75, 1.25))
+
+    def _is_down(self, failure: Failure, wait_s: float) -> bool:
+        """A few items that always fail are no outage: all that are in play must be failing."""
+        patience_s = THROTTLED_OUTAGE_S if failure.kind == "throttled" else OUTAGE_S
+        too_long = self._clock() + wait_s - self._failing_since > patience_s
+        rounds = len(self._failures) / self._items_at_once
+        return (rounds >= 1 and too_long) or rounds >= 2

@@ -1,0 +1,21 @@
+"""Answer ArXiv-Math's requests with the `random` baseline."""
+
+from pathlib import Path
+
+from matchbox.files import Json
+from matchbox.maths.baselines import random_reply
+from matchbox.models.baseline import baseline_samples
+from matchbox.models.reply import write_samples
+from matchbox.models.request import Request
+from matchbox.stage import run_stage
+
+
+def main(requests: Path, output: Path, settings: Json) -> None:
+    def answer(request: Request, repeat: int) -> str:
+        return random_reply(request.prompt, seed=str(repeat))
+
+    write_samples(output, baseline_samples(requests, settings["repeats"], answer))
+
+
+if __name__ == "__main__":
+    run_stage(main)

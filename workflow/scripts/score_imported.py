@@ -1,0 +1,28 @@
+"""Score a file of answers that was made elsewhere."""
+
+import sys
+from pathlib import Path
+
+from matchbox.files import Json, read_json, read_jsonl, write_json
+from matchbox.scoring.predictions import read_predictions
+from matchbox.scoring.puzzles import score_predictions
+from matchbox.stage import run_stage
+from matchbox.sticks.puzzle import Puzzle
+
+
+def main(
+    subset: Path, task: Path, answers: Path, records: Path, score: Path, settings: Json
+) -> None:
+    puzzles = [Puzzle.from_record(record) for record in read_jsonl(subset)]
+    predictions = read_predictions(answers, puzzles)
+    scored, summary = score_predictions(
+        predictions, settings["scoring"], read_json(task), settings["row"]
+    )
+    write_json(records, scored)
+    write_json(score, summary)
+    for note in predictions.notes:
+        print(f"{settings['row']['name']}: {note}", file=sys.stderr)
+
+
+if __name__ == "__main__":
+    run_stage(main)

@@ -1,0 +1,32 @@
+"""Load ArXiv-Math's problems, and select those that models are asked."""
+
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+from matchbox.maths.grading import gold_problem
+
+from matchbox.files import Json, write_jsonl
+from matchbox.maths.problems import keep_subsets, read_problems
+from matchbox.maths.sources import hub_files, local_files
+from matchbox.selection import spread_evenly
+from matchbox.stage import run_stage
+
+
+def main(output: Path, settings: Json) -> None:
+    source = settings["source"]
+    files = hub_files(settings["extra_datasets"]) if source == "hub" else local_files(source)
+    problems = keep_subsets(read_problems(files), settings["subsets"])
+    problems = spread_evenly(problems, lambda problem: problem.subset, settings["limit"])
+    for problem in problems:
+        if cause := gold_problem(problem.answer):
+            print(
+                f"warning: the gold answer of {problem.id} cannot be parsed, so only the same "
+                f"text will match it: {cause}",
+                file=sys.stderr,
+            )
+    write_jsonl(output, map(asdict, problems))
+
+
+if __name__ == "__main__":
+    run_stage(main)

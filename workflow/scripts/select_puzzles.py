@@ -1,0 +1,23 @@
+"""Select the puzzles that models are asked."""
+
+from pathlib import Path
+
+from matchbox.files import Json, read_jsonl, write_jsonl
+from matchbox.selection import spread_evenly
+from matchbox.stage import run_stage
+from matchbox.sticks.puzzle import Puzzle
+from matchbox.sticks.release import draw_subset
+
+
+def main(pool: Path, output: Path, settings: Json) -> None:
+    puzzles = [Puzzle.from_record(record) for record in read_jsonl(pool)]
+    if settings["source"] == "release":
+        puzzles = draw_subset(puzzles, settings["seed"], settings["per_level"])
+    size = min(settings["per_level"] * 4, settings["limit"] or len(puzzles))
+    subset = spread_evenly(puzzles, lambda puzzle: puzzle.level, size)
+    subset.sort(key=lambda puzzle: (puzzle.level, puzzle.id))
+    write_jsonl(output, (puzzle.to_record() for puzzle in subset))
+
+
+if __name__ == "__main__":
+    run_stage(main)
