@@ -1,4 +1,4 @@
-"""What a config asks for: its tasks, and the rows of each. Mistakes surface here, before any job."""
+"""What a config asks for: its tasks, and the rows of each. Mistakes surface before any job."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -7,7 +7,7 @@ import shlex
 import sys
 from pathlib import Path
 
-SOURCE = Path(workflow.basedir).parent
+SOURCE = Path(workflow.basedir) / "workflow"
 if (SOURCE / "matchbox").is_dir():
     # A checkout runs its own code, whichever matchbox is installed.
     sys.path.insert(0, str(SOURCE))

@@ -123,7 +123,7 @@ class Model(Section):
             secret = re.search(r"(auth|authorization|key|token|secret|cookie)$", name.lower())
             if secret and not VARIABLE.search(value):
                 raise ValueError(
-                    f'{name} looks like a secret; keep it in the environment and write "${{MY_KEY}}"'
+                    f'{name} looks secret; keep it in the environment and write "${{MY_KEY}}"'
                 )
         return headers
 

@@ -40,7 +40,7 @@ def read_layer(path: Path) -> Layer:
         if root is None:
             return Layer(str(path), {})
         _prepare(root, (), lines, set())
-        values = loader.construct_document(root)  # type: ignore[no-untyped-call]
+        values = loader.construct_document(root)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         hint = " (indent with spaces, not tabs)" if "'\\t'" in str(error.problem) else ""

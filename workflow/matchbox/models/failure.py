@@ -44,7 +44,8 @@ _NO_SUCH_MODEL = re.compile(
     r"|model \S+ (does not exist|not found)"
 )
 _NEEDS_STREAM = re.compile(
-    r"non-stream|only.{0,30}stream|stream.{0,20}(required|must be (set to )?true)|enable.{0,10}stream"
+    r"non-stream|only.{0,30}stream|enable.{0,10}stream"
+    r"|stream.{0,20}(required|must be (set to )?true)"
 )
 _REFUSAL = re.compile(
     r"support|invalid|unknown|unrecogni|unexpected|not (allowed|permitted|enabled|valid)|must |"

@@ -43,7 +43,8 @@ class Reply:
 
     @classmethod
     def from_json(cls, fields: Json) -> "Reply":
-        return cls(**fields | {"usage": fields["usage"] and Usage(**fields["usage"])})
+        fields["usage"] = fields["usage"] and Usage(**fields["usage"])
+        return cls(**fields)
 
 
 @dataclass(frozen=True)
@@ -64,4 +65,5 @@ def write_samples(path: Path, samples: Iterable[Sample]) -> None:
 def read_samples(paths: Iterable[Path]) -> Iterator[Sample]:
     for path in paths:
         for fields in read_jsonl(path):
-            yield Sample(**fields | {"reply": fields["reply"] and Reply.from_json(fields["reply"])})
+            fields["reply"] = fields["reply"] and Reply.from_json(fields["reply"])
+            yield Sample(**fields)
