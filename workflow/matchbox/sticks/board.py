@@ -99,7 +99,7 @@ def lit_places(equation: str) -> frozenset[str]:
 
 
 def read_board(equation: str, lit: Collection[str]) -> str:
-    """What the board of `equation` shows with these places lit; `?` for a shape that is no digit."""
+    """What the board shows with these places lit, with `?` for a shape that is no digit."""
 
     def read_cell(letter: str) -> str:
         sticks = {place for place in cell_places(letter) if place in lit}

@@ -1,0 +1,93 @@
+"""Export puzzles for training, as Parquet that Hugging Face `datasets` loads."""
+
+import json
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from tqdm import tqdm
+
+from matchbox.errors import MatchboxError
+from matchbox.files import Json, replacing
+from matchbox.sticks.board import LEVELS, format_moves, parse_equation
+from matchbox.sticks.drawing import render_png
+from matchbox.sticks.expansion import Texts
+from matchbox.sticks.prompts import fill, own_template
+from matchbox.sticks.puzzle import Puzzle
+from matchbox.sticks.sampling import all_problems, ranked
+from matchbox.sticks.slices import KEY_SLICES
+
+_ROWS_PER_GROUP = 500
+_SCHEMA = pa.schema(
+    {
+        "id": pa.string(),
+        "level": pa.int8(),
+        "problem": pa.string(),
+        "image": pa.struct({"bytes": pa.binary(), "path": pa.string()}),
+        "prompt": pa.string(),
+        **dict.fromkeys(KEY_SLICES, pa.string()),
+        "solutions": pa.list_(pa.string()),
+        "solution_moves": pa.list_(pa.string()),
+    },
+    # `datasets` infers the other columns' features from their types.
+    metadata={"huggingface": json.dumps({"info": {"features": {"image": {"_type": "Image"}}}})},
+)
+
+
+def export_puzzles(
+    output: Path,
+    count: int | None,
+    *,
+    seed: int,
+    levels: Sequence[int],
+    regime: str,
+    exclude: Collection[str],
+) -> int:
+    """Write `count` puzzles, or all of them, in seeded order. Return how many."""
+    template = own_template(regime)
+    if output.is_dir():
+        raise MatchboxError(f"{output} is a folder; name a file such as puzzles.parquet")
+    problems = _choose(count, seed, levels, exclude)
+    with (
+        replacing(output) as temporary,
+        pq.ParquetWriter(temporary, _SCHEMA, compression="zstd") as writer,
+        tqdm(total=len(problems), unit=" puzzles") as progress,
+    ):
+        for start in range(0, len(problems), _ROWS_PER_GROUP):
+            group = problems[start : start + _ROWS_PER_GROUP].astype(str).tolist()
+            rows = [_row(Puzzle.from_equation(equation), template) for equation in group]
+            writer.write_table(pa.Table.from_pylist(rows, _SCHEMA))
+            progress.update(len(rows))
+    return len(problems)
+
+
+def _choose(count: int | None, seed: int, levels: Sequence[int], exclude: Collection[str]) -> Texts:
+    if not levels or not set(levels) <= set(LEVELS):
+        raise MatchboxError(f"levels must be among {list(LEVELS)}, not {list(levels)}")
+    if count is not None and count < 1:
+        raise MatchboxError(f"cannot export {count:,} puzzles; ask for at least one")
+    problems = np.concatenate([all_problems(level) for level in set(levels)])
+    excluded = np.array([parse_equation(equation) for equation in exclude], "S8")
+    # As numbers, equations compare many times faster than as text.
+    problems = problems[~np.isin(problems.astype("S8").view(np.uint64), excluded.view(np.uint64))]
+    if (count or 1) > len(problems):
+        raise MatchboxError(
+            f"cannot export {count or 1:,} puzzles: these levels have {len(problems):,} "
+            "outside the evaluation sets"
+        )
+    return ranked(problems, seed)[:count]
+
+
+def _row(puzzle: Puzzle, template: str) -> Json:
+    return {
+        **puzzle.slices(),
+        "id": puzzle.id,
+        "level": puzzle.level,
+        "problem": puzzle.problem,
+        "image": {"bytes": render_png(puzzle.problem), "path": None},
+        "prompt": fill(template, puzzle.problem),
+        "solutions": [solution.equation for solution in puzzle.solutions],
+        "solution_moves": [format_moves(solution.moves) for solution in puzzle.solutions],
+    }
