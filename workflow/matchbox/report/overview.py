@@ -1,0 +1,24 @@
+"""The leaderboard.md that covers every task."""
+
+from matchbox.report.audit_tables import AUDIT_TITLE
+from matchbox.report.markdown import document, escape, section
+from matchbox.report.regimes import regime_tables
+from matchbox.report.results import Results
+from matchbox.report.wording import METHOD
+
+
+def overview(results: Results) -> str:
+    tables = [board.table for board in results.boards] + regime_tables(results.boards)
+    blocks = [
+        "Every answer is in [report.html](report.html), and in [items.csv](items.csv).",
+        *map(section, tables),
+        "## How sure are we?",
+        "![Each row's accuracy, with its 95% interval](leaderboard.svg)",
+        "A dot is an accuracy and a line its 95% interval. A hollow dot marks an incomplete row, "
+        "and its band reaches to the score it would have if every unanswered item were right.",
+        METHOD,
+    ]
+    if results.audit:
+        findings = "\n".join(f"- {escape(table.introduction)}" for table in results.audit)
+        blocks += [f"## {AUDIT_TITLE}", findings, "See [the audit](mathsticks/audit.md)."]
+    return document("Leaderboard", *blocks)

@@ -1,0 +1,21 @@
+"""Audit the MathSticks release's key, and the answers to its puzzles."""
+
+from pathlib import Path
+
+from matchbox.files import read_json, read_jsonl, write_json, write_text
+from matchbox.report.audit import audit
+from matchbox.report.audit_tables import AUDIT_TITLE, audit_tables
+from matchbox.report.markdown import document, section
+from matchbox.stage import run_stage
+from matchbox.sticks.puzzle import Puzzle
+
+
+def main(bench: Path, records: list[Path], json: Path, markdown: Path) -> None:
+    pool = [Puzzle.from_record(record) for record in read_jsonl(bench)]
+    findings = audit(pool, ((path.parent.name, read_json(path)) for path in records))
+    write_json(json, findings)
+    write_text(markdown, document(AUDIT_TITLE, *map(section, audit_tables(findings))))
+
+
+if __name__ == "__main__":
+    run_stage(main)
