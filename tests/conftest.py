@@ -1,8 +1,12 @@
 import os
+import socket
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from endpoint import serving
+from project import Project
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -15,3 +19,32 @@ def shared():
     if not folder:
         pytest.skip("set MATCHBOX_SHARED to a folder with mathsticks-release/ and arxivmath/")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def closed_port():
+    """The URL of a port that we hold and do not listen on."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"
+
+
+@pytest.fixture(autouse=True)
+def no_real_endpoint(monkeypatch, closed_port):
+    """Whatever the developer's shell holds, no test can reach a paid service."""
+    for name in ("API_KEY", "OPENAI_API_KEY", "OPENAI_BASE_URL", "HF_TOKEN"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("BASE_URL", closed_port)
+    monkeypatch.setenv("HF_ENDPOINT", closed_port)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+
+
+@pytest.fixture
+def endpoint():
+    with serving() as server:
+        yield server
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path / "my project")

@@ -16,6 +16,7 @@ from matchbox.templates import choose_template
 class Plan:
     def __init__(self, config: Config) -> None:
         self.config = config
+        self.work = config.results / "work"
         self.models = {model.name: model for model in config.models}
         self.imports: dict[str, Path] = {}
         self.templates: dict[str, Json] = {}
@@ -36,6 +37,9 @@ class Plan:
         self.rows = {task: rows for task in tasks if (rows := dict(self._rows(task)))}
         if not self.rows:
             raise MatchboxError("nothing to run: no entry of `models` takes part in `benchmarks`")
+
+    def requests(self, task: str) -> Path:
+        return self.work / task / "requests.jsonl"
 
     def _rows(self, task: str) -> Iterator[tuple[str, Json]]:
         """Who answers a task, in the form that scoring records."""

@@ -17,7 +17,7 @@ rule problem_requests:
     input:
         PROBLEMS,
     output:
-        requests=f"{WORK}/arxivmath/requests.jsonl",
+        requests=PLAN.requests("arxivmath"),
         task=f"{WORK}/arxivmath/task.json",
     localrule: True
     params:

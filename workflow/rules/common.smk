@@ -26,7 +26,7 @@ with exit_cleanly():
     PLAN = Plan(CONFIG)
 
 RESULTS = CONFIG.results
-WORK = RESULTS / "work"
+WORK = PLAN.work
 RUN = shlex.join([sys.executable, "-P", str(SOURCE / "scripts")])
 
 

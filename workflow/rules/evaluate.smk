@@ -23,7 +23,7 @@ def evaluation(wildcards):
 # The store is not an output: Snakemake deletes outputs before a rerun and after a failure.
 rule evaluate:
     input:
-        f"{WORK}/{{task}}/requests.jsonl",
+        PLAN.requests("{task}"),
     output:
         f"{WORK}/{{task}}/replies/{{name}}/{{shard}}.jsonl",
     threads: 0  # it waits on the network
@@ -41,7 +41,7 @@ rule evaluate:
 rule requests:
     """Everything that comes before the first paid call."""
     input:
-        [f"{WORK}/{task}/requests.jsonl" for task in PLAN.rows],
+        list(map(PLAN.requests, PLAN.rows)),
     localrule: True
 
 

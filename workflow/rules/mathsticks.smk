@@ -98,7 +98,7 @@ rule puzzle_requests:
         subset=SUBSET,
         pictures=PICTURES,
     output:
-        requests=f"{WORK}/mathsticks/{{regime}}/requests.jsonl",
+        requests=PLAN.requests("mathsticks/{regime}"),
         task=f"{WORK}/mathsticks/{{regime}}/task.json",
     localrule: True
     params:

@@ -11,6 +11,7 @@ from matchbox.config.section import Benchmark, Count, Regime, Section, Several, 
 from matchbox.files import Json
 
 OPENAI_URL = "https://api.openai.com/v1"
+KEY_VARIABLES = ["API_KEY", "OPENAI_API_KEY"]
 VARIABLE = re.compile(r"\$\{(\w+)\}")
 
 _SET_ELSEWHERE = {
@@ -57,7 +58,7 @@ class Model(Section):
     params: dict[str, JsonValue] = Field(default_factory=dict)
     extra_body: dict[str, JsonValue] = Field(default_factory=dict)
 
-    api_key_env: Several[str] | None = Field(default=["API_KEY", "OPENAI_API_KEY"], min_length=1)
+    api_key_env: Several[str] | None = Field(default=KEY_VARIABLES, min_length=1)
     extra_headers: dict[str, str] = Field(default_factory=dict)
     stream: bool = False
     stream_usage: bool = True

@@ -23,10 +23,11 @@ def _new_file(shelf: Shelf, prefix: str = "") -> Path:
     return shelf.folder / f"{prefix}{stamp}-{uuid.uuid4().hex[:12]}.jsonl"
 
 
-def retire(shelf: Shelf, entries: Iterable[Entry]) -> None:
+def retire(shelf: Shelf, entries: Iterable[Entry]) -> Path:
     """The answers stay in the store, but no longer serve their requests."""
     records = ({"format": FORMAT, "kind": "retired", "id": entry.id} for entry in entries)
-    write_jsonl(_new_file(shelf, RETIRED_PREFIX), records)
+    write_jsonl(path := _new_file(shelf, RETIRED_PREFIX), records)
+    return path
 
 
 class Writer:

@@ -1,0 +1,183 @@
+import errno
+import json
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from endpoint import ANSWER, completion, error, in_turn
+from matchbox.errors import MatchboxError
+from matchbox.models import store_writer
+from matchbox.models.reply import Reply, Usage
+from matchbox.models.request import Request
+from matchbox.models.store import FORMAT, Index, Shelf
+
+ASKED = {"endpoint": "http://127.0.0.1:9/v1", "api": "chat", "model": "org/m", "params": {"n": 1}}
+KEY = "sk-a-secret/0123456789"
+
+
+def answers_file(store):
+    (path,) = store.glob("*/*.jsonl")
+    return path
+
+
+def test_it_keeps_all_that_came_with_the_answer(evaluate):
+    evaluate()
+    reply = next(evaluate().samples()).reply
+    assert (reply.text, reply.finish_reason, reply.served_model) == (ANSWER, "stop", "served-1")
+    assert reply.usage == Usage(100, 50) and reply.latency_s >= 0 and reply.time.endswith("+00:00")
+
+
+@pytest.mark.parametrize(
+    ("change", "calls"),
+    [
+        ({"name": "other", "model": "m"}, 0),
+        ({"concurrency": 3, "stream": True, "extra_headers": {"X-Title": "t"}}, 0),
+        ({"api_key_env": "NOT_SET"}, 0),
+        ({"price": {"input": 1, "output": 1}}, 0),
+        ({"questions": [Request("another id", "question 0")]}, 0),
+        ({"repeats": 3}, 2),
+        ({"model": "other"}, 1),
+        ({"params": {"temperature": 0}}, 1),
+        ({"extra_body": {"top_k": 1}}, 1),
+        ({"questions": [Request("0", "another prompt")]}, 1),
+    ],
+)
+def test_only_a_new_request_is_bought(endpoint, evaluate, change, calls):
+    evaluate()
+    endpoint.take_calls()
+    assert not evaluate(**change).missing()
+    assert len(endpoint.calls) == calls
+
+
+def test_the_endpoint_and_the_pictures_bytes_are_part_of_the_key(endpoint, evaluate, tmp_path):
+    for name, data, url in [
+        ("a", b"one", endpoint.url),
+        ("b", b"one", endpoint.url + "/"),
+        ("b", b"two", endpoint.url),
+        ("b", b"two", endpoint.url + "beta"),
+    ]:
+        (tmp_path / name).write_bytes(data)
+        evaluate([Request.with_image("0", "prompt", tmp_path / name)], base_url=url)
+    assert [call.image for call in endpoint.calls] == [b"one", b"two", b"two"]
+
+
+def test_a_picture_edited_after_its_request_is_not_sent(endpoint, evaluate, tmp_path):
+    (picture := tmp_path / "a.png").write_bytes(b"one")
+    request = Request.with_image("0", "prompt", picture)
+    picture.write_bytes(b"two")
+    assert "changed" in next(evaluate([request]).samples()).error and not endpoint.calls
+
+
+def test_jobs_at_the_same_time_buy_a_request_once(endpoint, evaluate):
+    with ThreadPoolExecutor() as pool:
+        jobs = list(pool.map(lambda n: evaluate(30 + n, name=f"n{n}", model="m"), range(4)))
+    assert not any(job.missing() for job in jobs) and len(endpoint.calls) == 33
+
+
+def test_a_repeated_question_is_bought_once(endpoint, evaluate):
+    samples = evaluate([Request("a", "same"), Request("b", "same")]).samples()
+    assert [sample.reply.text for sample in samples] == [ANSWER] * 2 and len(endpoint.calls) == 1
+
+
+def test_a_torn_or_damaged_line_costs_that_answer_alone(endpoint, evaluate, store):
+    evaluate(5)
+    lines = answers_file(store).read_bytes().splitlines(keepends=True)
+    answers_file(store).write_bytes(b"".join([lines[0], b"\0\0[1]\n", *lines[2:]])[:-20])
+    endpoint.take_calls()
+    assert not evaluate(5).missing() and len(endpoint.take_calls()) == 2
+    assert not evaluate(5).missing() and not endpoint.calls
+
+
+@settings(max_examples=30)
+@given(texts=st.lists(st.text(), min_size=1, max_size=4), share=st.floats(0, 1))
+def test_a_file_cut_anywhere_keeps_every_whole_answer(tmp_path_factory, texts, share):
+    shelf = Shelf(tmp_path_factory.mktemp("store"), ASKED)
+    writer = store_writer.Writer(shelf, 0, 1)
+    for number, text in enumerate(texts):
+        writer.add_answer(str(number), "item", 0, Reply(text))
+    writer.close()
+    path = answers_file(shelf.folder.parent)
+    data = path.read_bytes()
+    cut = int(len(data) * share)
+    path.write_bytes(data[:cut])
+    index = Index(shelf)
+    assert [e.reply().text for e in index.entries()] == texts[: data[: cut + 1].count(b"\n")]
+    path.write_bytes(data)  # the writer was only slow
+    index.refresh()
+    assert [entry.reply().text for entry in index.entries()] == texts
+
+
+def test_a_full_disk_loses_no_reply_in_flight(endpoint, evaluate, monkeypatch):
+    write_all, room = store_writer._write_all, [2000]
+
+    def disk(file, data):
+        if file.mode == "xb":  # a new file needs new blocks; the reserve has its own
+            write_all(file, data[: room[0]])
+            room[0] = max(room[0] - len(data), 0)
+            if not room[0]:
+                raise OSError(errno.ENOSPC, "No space left on device")
+        else:
+            write_all(file, data)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(store_writer, "_write_all", disk)
+        (gap,) = evaluate(50, concurrency=8).shortfalls()
+    assert "No space left" in gap.cause and gap.count == 50 - len(endpoint.calls) > 0
+    assert not evaluate(50).missing() and len(endpoint.calls) == 50
+
+
+def test_a_store_that_cannot_be_written_buys_nothing(endpoint, evaluate, store):
+    store.write_text("a file, not a folder")
+    (gap,) = evaluate(3).shortfalls()
+    assert "store cannot be written" in gap.cause and not endpoint.calls
+
+
+@pytest.mark.parametrize(
+    "echo", [error(401, f"{'x' * 280} bad key {KEY}"), completion(f"Your key is {KEY}")]
+)
+def test_an_echoed_key_is_kept_nowhere(endpoint, evaluate, store, monkeypatch, echo):
+    monkeypatch.setenv("MY_KEY", KEY)
+    endpoint.answer = in_turn(echo)
+    kept = repr(list(evaluate(api_key_env="MY_KEY").samples()))
+    kept += "".join(path.read_text() for path in store.glob("*/*"))
+    assert endpoint.calls[0].headers["authorization"] == f"Bearer {KEY}"
+    assert KEY[:6] not in kept
+
+
+def test_a_missing_key_makes_no_call_and_names_its_variable(endpoint, evaluate):
+    (gap,) = evaluate(api_key_env="MY_KEY").shortfalls()
+    assert "MY_KEY" in gap.advice and not endpoint.calls
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+def test_a_store_of_every_format_opens_whole(version):
+    shelf = Shelf(Path(__file__).parent / f"store-v{version}", ASKED)
+    index = Index(shelf)
+    replies = [
+        index.find(shelf.key(request, repeat)).reply()
+        for request, repeat in [
+            (Request("a", "What is 6 × 7?"), 0),
+            (Request("a", "What is 6 × 7?"), 1),
+            (Request("b", "Solve it.", "b.png", "ab" * 32), 0),
+        ]
+    ]
+    time = "2026-12-01T10:00:00.000+00:00"
+    assert replies[0] == Reply(
+        r"\boxed{42}", "6 × 7", "complete", "stop", Usage(10, 20, 5, 2), 1.5, "m-1", time
+    )
+    assert [reply.ending for reply in replies] == ["complete", "refused", "complete"]
+    assert replies[2].text == "asked again"
+    assert index.billed == Usage(50, 100, 25, 10)
+
+
+def test_a_store_from_a_later_release_is_refused(evaluate, store):
+    evaluate()
+    path = answers_file(store)
+    shutil.copy(path, path.with_stem("copy"))
+    path.write_text(json.dumps({"format": FORMAT + 1}) + "\n")
+    with pytest.raises(MatchboxError, match="upgrade matchbox"):
+        evaluate()

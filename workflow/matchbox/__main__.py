@@ -1,0 +1,3 @@
+from matchbox.cli import main
+
+main()

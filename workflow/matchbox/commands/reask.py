@@ -1,0 +1,33 @@
+"""`matchbox reask`."""
+
+from argparse import Namespace
+
+from matchbox.config.loading import load_config
+from matchbox.errors import MatchboxError
+from matchbox.models.store import Index, Shelf
+from matchbox.models.store_writer import retire
+
+
+def main(options: Namespace) -> int:
+    if not options.model and not options.truncated:
+        raise MatchboxError("say what to ask again: --model NAME, --truncated, or both")
+    config = load_config(options.configfile)
+    paid = [model for model in config.models if not model.baseline]
+    chosen = [model for model in paid if options.model in (None, model.name)]
+    if not chosen:
+        names = ", ".join(model.name for model in paid) or "none"
+        raise MatchboxError(f"no such model; the config's models that call an API are: {names}")
+    for model in chosen:
+        shelf = Shelf(config.store, model.asked)
+        entries = [
+            entry
+            for entry in Index(shelf).entries()
+            if not options.truncated or entry.reply().ending == "truncated"
+        ]
+        if entries:
+            print(
+                f"{model.name}: {len(entries)} set aside; to undo, delete {retire(shelf, entries)}"
+            )
+        else:
+            print(f"{model.name}: nothing to ask again")
+    return 0

@@ -1,0 +1,62 @@
+"""One call that shows whether a model accepts our requests, and whether it sees pictures."""
+
+import random
+import re
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from PIL import Image, ImageDraw
+
+from matchbox.config.model import Model, Retry
+from matchbox.models.evaluation import Evaluation
+from matchbox.models.reply import Reply
+from matchbox.models.request import Request, write_requests
+
+PROMPT = "What number is written in this picture? Answer with its digits only."
+
+
+@dataclass(frozen=True)
+class Finding:
+    passed: bool
+    text: str
+
+
+def probe(model: Model, store: Path, retry: Retry, *, with_image: bool) -> list[Finding]:
+    """It goes the way of any request, so the store records it and the budget counts it."""
+    number = str(random.randrange(100_000, 1_000_000))
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, "requests.jsonl").resolve()
+        if with_image:
+            draw_number(number).save(picture := path.with_name("number.png"))
+            write_requests(path, [Request.with_image("check", PROMPT, picture)])
+        else:
+            write_requests(path, [Request("check", f"Repeat this number: {number}")])
+        evaluation = Evaluation(model.model_copy(update={"shards": 1}), store, "check", path)
+        evaluation.buy(retry)
+        (sample,) = evaluation.samples()
+        if sample.reply is None:
+            return [
+                Finding(False, f"{gap.cause}\n          {gap.advice}")
+                for gap in evaluation.shortfalls()
+            ]
+    served = f" (served as {sample.reply.served_model!r})" if sample.reply.served_model else ""
+    accepted = Finding(True, f"the key, model and parameters are accepted{served}")
+    return [accepted, _sight(number, sample.reply)] if with_image else [accepted]
+
+
+def draw_number(number: str) -> Image.Image:
+    picture = Image.new("RGB", (512, 256), "white")
+    ImageDraw.Draw(picture).text((256, 128), number, "black", anchor="mm", font_size=112)
+    return picture
+
+
+def _sight(number: str, reply: Reply) -> Finding:
+    if number in re.sub(r"[\s,.]", "", reply.reasoning + reply.text):
+        return Finding(True, f"it sees the image: it read {number}")
+    if reply.ending == "truncated":
+        return Finding(
+            False, "it reached the token limit before reading the image; raise the limit"
+        )
+    said = reply.text.strip()[:120]
+    return Finding(False, f"it does not see the image: shown {number}, it said {said!r}")
