@@ -105,7 +105,7 @@ def _entries(holder: Json, field: str, *names: str) -> Iterator[list[Any]]:
         yield [entry[name] for name in names]
 
 
-def _texts(value: object, count: int, what: str) -> list[str]:
+def _texts(value: Any, count: int, what: str) -> list[str]:
     texts = value if isinstance(value, list) else [value]
     if len(texts) != count or not all(isinstance(text, str) for text in texts):
         raise MatchboxError(f"{what} must be {count} string(s): {value!r:.60}")

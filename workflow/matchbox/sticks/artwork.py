@@ -20,10 +20,10 @@ _HEAD_CENTRE = 64
 _HEAD_HALF_LENGTH = 14
 _HEAD_RADIUS = 9
 _DASH_PERIOD = 12
-_DISC_RADIUS = 21
-_RING_WIDTH = 1.8
+_DISC_RADIUS = 20
+_RING_WIDTH = 1.5
 _PEN_RADIUS = 1.4
-_LETTER_OFFSET = 7.2
+_LETTER_OFFSET = 7.4
 
 
 @cache
@@ -108,8 +108,8 @@ def _head(along: Field, across: Field) -> Field:
 
 def _grid(half_width: int, half_height: int) -> tuple[Field, Field]:
     """Pixel centres around the origin, as a row of x and a column of y."""
-    x, y = np.arange(-half_width, half_width), np.arange(-half_height, half_height)
-    return x[None, :] + 0.5, y[:, None] + 0.5
+    x, y = (np.arange(0.5 - half, half, dtype=np.float64) for half in (half_width, half_height))
+    return x[None, :], y[:, None]
 
 
 def _canvas(*, wide: bool, tall: bool) -> tuple[Field, Field, Field]:

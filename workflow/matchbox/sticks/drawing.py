@@ -16,7 +16,7 @@ from matchbox.sticks.geometry import (
     centre_in_cell,
     is_upright,
 )
-from matchbox.sticks.palette import PALETTE, Pixels
+from matchbox.sticks.palette import Pixels
 from matchbox.sticks.png import encode_png
 
 if TYPE_CHECKING:
@@ -31,9 +31,7 @@ def render(equation: str) -> "Image":
 
 
 def render_png(equation: str) -> bytes:
-    return encode_png(
-        np.hstack([_cell(*cell) for cell in cells(parse_equation(equation))]), PALETTE
-    )
+    return encode_png(np.hstack([_cell(*cell) for cell in cells(parse_equation(equation))]))
 
 
 @cache

@@ -12,8 +12,9 @@ _COLUMNS = r"\\begin\s*\{array\}\s*\{[^{}]*\}"
 _ARROW = re.compile(r"\\(?:to|mapsto|(?:long)?rightarrow)(?![a-z])|[-=]+>|[⇒⟶↦]", re.IGNORECASE)
 _MARKUP = re.compile(
     rf"{_COLUMNS}|{_WITH_SETTING}"
+    r"|\\\\?(?!(?i:move))[a-zA-Z]+"  # a command, perhaps escaped twice
     r"|\\\\(?:\[[^\[\]]*\])?"  # a line break
-    r"|\\(?!Move)[a-zA-Z]+|\\[,;:!]|</?[a-z]+ ?/?>|&nbsp;|[\\{}$*`_~&\"'“”‘’]"
+    r"|\\[,;:!]|</?[a-z]+ ?/?>|&nbsp;|[\\{}$*`_~&\"'“”‘’]"
 )
 
 

@@ -18,26 +18,27 @@ HEAD = (214, 40, 42)
 HEAD_DARK = (146, 20, 28)
 
 
-def _ramp(start: Colour, end: Colour, count: int) -> NDArray[np.int64]:
+def _ramp(start: Colour, end: Colour, count: int) -> NDArray[np.uint8]:
     step = np.arange(count)[:, None]
-    return (np.array(start) * (count - 1 - step) + np.array(end) * step) // (count - 1)
+    weighted = np.array(start) * (count - 1 - step) + np.array(end) * step
+    return np.array(weighted // (count - 1), np.uint8)
 
 
 # The background is index 0, which sprites treat as transparent.
 _RAMPS = [
-    _ramp(BACKGROUND, OUTLINE, 6),
+    _ramp(BACKGROUND, OUTLINE, 4),
     _ramp(BACKGROUND, WOOD_DARK, 6),
-    _ramp(BACKGROUND, HEAD_DARK, 8),
-    _ramp(BACKGROUND, INK, 8),
+    _ramp(BACKGROUND, HEAD_DARK, 6),
+    _ramp(BACKGROUND, INK, 6),
     _ramp(WOOD_LIGHT, WOOD, 5),
     _ramp(WOOD, WOOD_DARK, 6),
     _ramp(WOOD, HEAD_DARK, 5),
     _ramp(WOOD, INK, 6),
-    _ramp(HEAD, HEAD_LIGHT, 8),
-    _ramp(HEAD, HEAD_DARK, 7),
-    _ramp(WHITE, INK, 12),
+    _ramp(HEAD, HEAD_LIGHT, 6),
+    _ramp(HEAD, HEAD_DARK, 5),
+    _ramp(WHITE, INK, 8),
 ]
-PALETTE = np.concatenate(_RAMPS).astype(np.uint8)
+PALETTE = np.concatenate(_RAMPS)
 
 
 def nearest(image: NDArray[np.float64]) -> Pixels:

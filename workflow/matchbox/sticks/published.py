@@ -14,9 +14,8 @@ _MOVE = re.compile(r"Move\(([^)]*)\)")
 def grade_published(puzzle: Puzzle, response: str) -> Verdict:
     """Right if the places picked and filled are those of an option in the puzzle's own key."""
     moves = _read_moves(response)
-    for option in puzzle.options:
-        if _sides(moves) == _sides(option):
-            return Verdict("correct", "the moves match an option in the key", format_moves(moves))
+    if _sides(moves) in map(_sides, puzzle.options):
+        return Verdict("correct", "the moves match an option in the key", format_moves(moves))
 
     board = grade_moves(puzzle.problem, response)
     if not board.correct:
@@ -25,7 +24,7 @@ def grade_published(puzzle: Puzzle, response: str) -> Verdict:
         reason = "the published rule reads no move in a box written this way"
         return Verdict("no_answer", f"{board.reason}, but {reason}", board.answer)
     if format_moves(moves) == board.answer:
-        reason = "the published rule accepts only the picks and places listed in the key"
+        reason = "the published rule accepts only the picks and places that the key lists"
     else:
         reason = f"the published rule reads the box as {format_moves(moves):.80}"
     return Verdict("illegal_move", f"{board.reason}, but {reason}", board.answer)
@@ -36,8 +35,9 @@ def _read_moves(response: str) -> tuple[Move, ...]:
     boxes = _BOX.findall(response, 0, response.rfind("}") + 1)
     box = boxes[-1] if boxes else ""
     calls = (call.split(",") for call in _MOVE.findall(box, 0, box.rfind(")") + 1))
-    return tuple((parts[0].strip(), parts[1].strip()) for parts in calls if len(parts) == 2)
+    moves = ((parts[0].strip(), parts[1].strip()) for parts in calls if len(parts) == 2)
+    return tuple(dict.fromkeys(moves))  # the rule compares sets, so repeats do not count
 
 
 def _sides(moves: tuple[Move, ...]) -> list[set[str]]:
-    return [set(side) for side in zip(*moves, strict=True)]
+    return [{pick for pick, _ in moves}, {place for _, place in moves}]

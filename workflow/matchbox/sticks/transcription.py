@@ -7,7 +7,7 @@ from matchbox.sticks.dressing import NoAnswer, undressed_box
 from matchbox.verdict import Verdict
 
 # Wider than a puzzle's equation: a misreading such as 8×9=3 is wrong, not missing.
-_READING = re.compile(r"(?<![0-9])[0-9][-+×÷/x.=0-9]*+")
+_READING = re.compile(r"-?[0-9][-+×÷/x.=0-9]*+")
 _LONGEST_SHOWN = 40
 
 

@@ -1,0 +1,32 @@
+"""Drawing and encoding a level-4 picture, beside a plain Pillow save of the same picture."""
+
+from collections.abc import Callable
+from io import BytesIO
+from statistics import median
+from time import process_time
+
+from matchbox.sticks.drawing import render, render_png
+from matchbox.sticks.sampling import all_problems, ranked
+
+PICTURES = 100
+
+
+def milliseconds(work: Callable[..., object], *arguments: object) -> float:
+    start = process_time()
+    work(*arguments)
+    return (process_time() - start) * 1000
+
+
+def main() -> None:
+    ours, plain = [], []
+    for equation in ranked(all_problems(4), seed=0)[:PICTURES].astype(str).tolist():
+        ours.append(milliseconds(render_png, equation))
+        plain.append(milliseconds(render(equation).save, BytesIO(), "PNG"))
+    print(
+        f"| One level-4 picture, encoded | a plain Pillow RGB save, {median(plain):.0f} ms "
+        f"| a tenth of that | {median(ours):.1f} ms, {median(ours) / median(plain):.3f} of that |"
+    )
+
+
+if __name__ == "__main__":
+    main()
