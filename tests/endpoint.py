@@ -69,6 +69,13 @@ def in_turn(*responses):
     return lambda call: responses[min(call.attempt, len(responses)) - 1]
 
 
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+
+
 class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True

@@ -34,6 +34,7 @@ class Project:
         self.folder = folder
         self.results = folder / "results"
         self.checkout = CHECKOUT
+        self.timeout_s = 300
         self.config = {"retry": {"backoff_s": 0.01}}
         (folder / "config").mkdir(parents=True)
         # Its own config, as the checkout's may name models that cost money.
@@ -56,7 +57,7 @@ class Project:
 
     def execute(self, *command, status=0, env=None):
         process = self.start(*command, env=env)
-        output, _ = process.communicate(timeout=300)
+        output, _ = process.communicate(timeout=self.timeout_s)
         assert process.returncode == status, output
         assert "Traceback" not in output, output
         return Run(process.returncode, output)

@@ -32,18 +32,20 @@ def load_config(overlays: Sequence[Path] = (), overrides: Json | None = None) ->
     base = DEFAULTS if DEFAULTS.is_file() else BUNDLE / DEFAULTS
     layers = [*map(read_layer, [base, *overlays]), Layer("the options", overrides or {})]
     try:
-        return Config.model_validate(reduce(_overlay, (layer.values for layer in layers)))
+        return Config.model_validate(reduce(_overlay, layers, {}))
     except ValidationError as error:
         # A misspelt key also makes the right one go missing; the misspelling is the cause.
         first = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
         raise MatchboxError(_explain(first, layers)) from None
 
 
-def _overlay(under: Json, over: Json) -> Json:
+def _overlay(under: Json, over: Layer) -> Json:
     merged = dict(under)
-    for key, value in over.items():
-        if isinstance(under.get(key), dict) and isinstance(value, dict | None):
-            merged[key] = _overlay(under[key], value or {})
+    for key, value in over.values.items():
+        # A section whose keys are all commented out is null.
+        if key in ("retry", "mathsticks", "arxivmath") and isinstance(value, dict | None):
+            section = under.get(key)
+            merged[key] = (section if isinstance(section, dict) else {}) | (value or {})
         else:
             merged[key] = value
     return merged

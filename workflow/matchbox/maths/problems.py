@@ -55,7 +55,7 @@ def keep_subsets(problems: Sequence[Problem], subsets: Sequence[str] | None) -> 
 
 def _problem(row: Row, subset: str, number: int) -> Problem:
     answer = row.required("answer")
-    if re.search(r"[\b\f]|\t[a-z]{2}|\r[a-z]", answer):
+    if re.search(r"[\b\f]|\t(ext|frac|imes|heta|au|an|ilde)|\r[a-z]", row.text("answer")):
         raise row.error("`answer` holds a control character; in JSON, write \\frac as \\\\frac")
     if "competition" in row.fields:
         subset = row.required("competition")

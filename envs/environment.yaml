@@ -1,0 +1,14 @@
+# conda env create -f envs/environment.yaml && conda activate matchbox
+# Snakemake is not on conda-forge, so pip installs it, with matchbox and its other dependencies.
+name: matchbox
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12
+  - pip
+  - pip:
+      - --editable ..
+      - hypothesis
+      - psutil
+      - pytest
+      - pytest-xdist
