@@ -1,5 +1,6 @@
 """One task's leaderboard, and its table."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +12,8 @@ from matchbox.report.row import Row
 from matchbox.report.score_cells import score_cells
 from matchbox.report.table import Cell, Table, columns_of
 from matchbox.report.wording import dollars, percent, task_description, task_title
+
+_MOST_NAMED = 4
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,28 @@ class Leaderboard:
     def priced(self) -> list[Row]:
         return [row for row in self.rows if row.cost_usd is not None]
 
+    @property
+    def outcomes(self) -> list[str]:
+        """Those that occur."""
+        return [o for o in self.rows[0].outcomes if any(row.outcomes[o] for row in self.rows)]
+
+    def _headline(self) -> str:
+        """Who is really ahead. Empty unless there are models to compare."""
+        if len(self.ranked) < 2 or self.ranked[0].kind == "baseline":
+            return ""
+        first = [row for row in self.ranked if row.rank_range and row.rank_range[0] == 1]
+        if len(first) == 1:
+            if all(map(first[0].differs_from, self.ranked[1:])):
+                return f"{first[0].model} is significantly ahead of every other model."
+            return f"{first[0].model} is the only model that no other is significantly ahead of."
+        names = [row.model for row in first[:_MOST_NAMED]]
+        last = names.pop() if len(first) <= _MOST_NAMED else f"{len(first) - _MOST_NAMED} more"
+        gaps = any(row.unanswered for row in first)
+        return (
+            f"No single leader: {', '.join(names)} and {last} could each be first"
+            f"{', once unanswered items are allowed for' if gaps else ''}."
+        )
+
     @cached_property
     def table(self) -> Table:
         lines = [self._line(row) for row in self.rows]
@@ -46,20 +71,20 @@ class Leaderboard:
             lines.append(_people_line(self.people))
         columns = [c for c in columns_of(lines) if any(cell.text for cell in c.cells)]
         description = task_description(self.rows[0].provenance, self.rows[0].items)
-        return Table(self.title, description, columns, list(self._notes()))
+        return Table(self.title, description, columns, list(self._notes()), self._headline())
 
     @cached_property
     def _setups(self) -> dict[str, str]:
-        """A name for each set-up, in the order of the rows."""
-        setups = dict.fromkeys(row.setup for row in self.rows)
-        return {setup: f"set-up {number}" for number, setup in enumerate(setups, 1)}
+        """A tag for each set-up but the commonest, which comes first."""
+        counts = Counter(row.setup for row in self.rows).most_common()
+        return {setup: f"set-up {n}" if n > 1 else "" for n, (setup, _) in enumerate(counts, 1)}
 
     def _line(self, row: Row) -> dict[str, Cell]:
-        setup = (self._setups[row.setup],) if len(self._setups) > 1 else ()
+        tags = filter(None, [*row.tags, self._setups[row.setup]])
         line = {
             "Rank (range)": _rank_cell(row),
             "Provider": Cell(row.provider or ""),
-            "Model": Cell(row.model, tags=row.tags + setup),
+            "Model": Cell(row.model, tags=tuple(tags)),
             **score_cells(row),
         }
         if row.pass_at_k:
@@ -72,11 +97,10 @@ class Leaderboard:
         return line
 
     def _notes(self) -> Iterator[str]:
-        if len(self._setups) == 1:
-            yield f"All rows have {self.rows[0].setup}."
-        else:
-            setups = "; ".join(f"{name} has {setup}" for setup, name in self._setups.items())
-            yield f"Rows differ in how they were asked, so compare them with care: {setups}."
+        usual, *others = self._setups
+        yield f"Set-up: {usual}."
+        for setup in others:
+            yield f"Rows marked {self._setups[setup]} differ, so compare with care: {setup}."
         if any(row.unanswered for row in self.rows):
             yield (
                 "An incomplete row has items with no reply, which are not the model's mistakes. "

@@ -10,7 +10,7 @@ from matchbox.report.wording import one_line
 # The second line: an underscore outside a word, and what GitHub would make a link or an emoji of.
 _MARKUP = re.compile(
     r"[\\`*\[\]|~$#]"
-    r"|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.",
+    r"|(?<![^\W_])_|_(?![^\W_])|:(?=//|[\w+-]+:)|(?<=www)\.",
     re.IGNORECASE,
 )
 _LONGEST_PARAGRAPH = 2000
@@ -31,7 +31,8 @@ def body(table: Table) -> str:
         *(_line(map(_cell, line)) for line in table.lines),
     ]
     notes = [f"- {escape(note)}" for note in table.notes]
-    blocks = [[escape(table.introduction)], grid if table.lines else [], notes]
+    finding = [f"**{escape(table.finding)}**"] if table.finding else []
+    blocks = [[escape(table.introduction)], finding, grid if table.lines else [], notes]
     return "\n\n".join("\n".join(block) for block in blocks if block)
 
 

@@ -4,7 +4,7 @@ from matchbox.report.audit_tables import AUDIT_TITLE
 from matchbox.report.markdown import document, escape, section
 from matchbox.report.regimes import regime_tables
 from matchbox.report.results import Results
-from matchbox.report.wording import METHOD
+from matchbox.report.wording import MARKS, METHOD
 
 
 def overview(results: Results) -> str:
@@ -14,8 +14,7 @@ def overview(results: Results) -> str:
         *map(section, tables),
         "## How sure are we?",
         "![Each row's accuracy, with its 95% interval](leaderboard.svg)",
-        "A dot is an accuracy and a line its 95% interval. A hollow dot marks an incomplete row, "
-        "and its band reaches to the score it would have if every unanswered item were right.",
+        MARKS,
         METHOD,
     ]
     if results.audit:

@@ -45,9 +45,9 @@ class Row:
         return cls(**{key.name: score[key.name] for key in fields(cls) if key.name in score})
 
     @property
-    def groups(self) -> dict[str, Json]:
-        """The tally of each level or subset."""
-        return self.slices.get("level") or self.slices["subset"]
+    def grouping(self) -> str:
+        """The slice that has columns in tables."""
+        return "level" if "level" in self.slices else "subset"
 
     @property
     def tags(self) -> tuple[str, ...]:
@@ -58,9 +58,9 @@ class Row:
     @property
     def setup(self) -> str:
         """What makes scores on the same items comparable, in words."""
-        nouns = {"prompt": "prompt", "pictures": "pictures", "scoring": "scoring rule"}
+        nouns = {"prompt": "prompt", "pictures": "pictures", "scoring": "rule"}
         return ", ".join(
-            f"{noun}: {self.provenance[key]}" for key, noun in nouns.items() if self.provenance[key]
+            f"{self.provenance[key]} {noun}" for key, noun in nouns.items() if self.provenance[key]
         )
 
     def differs_from(self, other: "Row") -> bool:

@@ -5,6 +5,10 @@ from matchbox.report.table import Cell
 from matchbox.report.wording import at_least, span
 
 
+def name_cell(row: Row) -> Cell:
+    return Cell(row.model, tags=row.tags)
+
+
 def accuracy_cell(row: Row) -> Cell:
     return Cell(at_least(row.accuracy, row.unanswered), row.accuracy)
 
@@ -17,7 +21,7 @@ def score_cells(row: Row) -> dict[str, Cell]:
         "Correct": Cell(f"{row.correct}/{row.total}", row.correct),
         **{
             group: Cell(at_least(tally["accuracy"], tally["unanswered"], 0), tally["accuracy"])
-            for group, tally in row.groups.items()
+            for group, tally in row.slices[row.grouping].items()
         },
         "Unanswered (bounds)": Cell(f"{row.unanswered}{bounds}", row.unanswered),
     }

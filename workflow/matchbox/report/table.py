@@ -33,6 +33,7 @@ class Table:
     introduction: str
     columns: Sequence[Column]
     notes: Sequence[str] = ()
+    finding: str = ""
 
     @property
     def lines(self) -> list[tuple[Cell, ...]]:

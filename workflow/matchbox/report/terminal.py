@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from matchbox.files import Json
 from matchbox.report.row import Row, best_first
-from matchbox.report.score_cells import score_cells
-from matchbox.report.table import Cell, Column, columns_of
+from matchbox.report.score_cells import name_cell, score_cells
+from matchbox.report.table import Column, columns_of
 from matchbox.report.wording import one_line, task_title
 
 
@@ -20,7 +20,7 @@ def score_table(scores: Sequence[Json]) -> str:
 
 def _block(rows: Sequence[Row]) -> str:
     provenance = rows[0].provenance
-    lines = [{"Model": Cell(row.model, tags=row.tags), **score_cells(row)} for row in rows]
+    lines = [{"Model": name_cell(row), **score_cells(row)} for row in rows]
     body = ("  ".join(line) for line in zip(*map(_aligned, columns_of(lines)), strict=True))
     return "\n".join([f"{task_title(provenance)} ({provenance['scoring']} rule)", *body])
 

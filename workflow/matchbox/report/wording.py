@@ -10,6 +10,17 @@ REGIMES = {
     "symbolic": "The model sees no picture: the board and its labels are given in words.",
     "read": "The model only transcribes the picture's equation.",
 }
+SLICES = {
+    "level": "Accuracy by level",
+    "subset": "Accuracy by subset",
+    "moves": "By the moves that a solution takes",
+    "multiplicity": "By the number of solutions",
+    "operator_change": "By whether the operator must change",
+}
+MARKS = (
+    "A dot is an accuracy and a line its 95% interval. A hollow dot marks an incomplete row: "
+    "its band reaches to the score it would have if every unanswered item were right."
+)
 METHOD = (
     "Intervals are Wilson's, clustered by item where there are repeats. Ties share a rank. "
     "A rank's range holds the places that paired tests cannot rule out, at 5% with Holm's "
