@@ -1,8 +1,8 @@
 import pytest
 
-from matchbox import MatchboxError, grade_moves, solve
+from matchbox import MatchboxError, grade_moves
+from matchbox.files import read_jsonl
 from matchbox.sticks.baselines import random_reply, solve_picture
-from matchbox.sticks.board import format_moves
 from matchbox.sticks.drawing import render_png
 from matchbox.sticks.prompts import fill, own_template
 from matchbox.sticks.published import grade_published
@@ -17,10 +17,12 @@ def test_pixel_solver_trusts_the_picture_alone(equation):
     assert grade_reading(equation, solve_picture("read", misleading, png)).correct
 
 
-def test_the_solution_that_pixel_solver_gives_is_in_the_released_key(released_records):
-    for puzzle in map(Puzzle.from_record, released_records):
-        first = format_moves(solve(puzzle.problem)[0].moves)
-        assert grade_published(puzzle, rf"\boxed{{{first}}}").correct, puzzle.problem
+def test_on_the_released_subset_pixel_solver_gives_solutions_that_the_key_lists(release_folder):
+    for puzzle in map(
+        Puzzle.from_record, read_jsonl(release_folder / "MathSticks_bench_100.jsonl")
+    ):
+        reply = solve_picture("visual", "", render_png(puzzle.problem))
+        assert grade_published(puzzle, reply).correct, puzzle.problem
 
 
 def test_pixel_solver_needs_a_picture():

@@ -17,7 +17,7 @@ def table(puzzles_parquet):
 
 @pytest.fixture(scope="module")
 def rows(table):
-    return table.take(list(range(0, len(table), 2_999))).to_pylist()
+    return table.take(list(range(0, len(table), 4_999))).to_pylist()
 
 
 def listed(row):

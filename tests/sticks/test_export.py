@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pyarrow.parquet as pq
 import pytest
 
@@ -63,6 +66,20 @@ def test_an_impossible_export_writes_nothing(tmp_path, count, changes, message):
     assert not list(tmp_path.iterdir())
 
 
+def test_pandas_is_never_imported(tmp_path):
+    code = """if True:
+        import pathlib, sys
+        from matchbox.sticks import enumeration, export, sampling
+        path = pathlib.Path("puzzles.parquet")
+        enumeration.LEVELS = sampling.LEVELS = [1]
+        enumeration.write_puzzles(path)
+        sampling.sample_pool(path, 1, 1)
+        export.export_puzzles(path, 1, seed=1, levels=[1], regime="visual", exclude=[])
+        print("pandas" in sys.modules)
+    """
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path).strip() == b"False"
+
+
 def test_datasets_loads_an_image_column(tmp_path, monkeypatch):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     datasets = pytest.importorskip("datasets")
@@ -73,4 +90,4 @@ def test_datasets_loads_an_image_column(tmp_path, monkeypatch):
     )
     assert loaded.column_names == pq.read_schema(path).names
     assert isinstance(loaded.features["image"], datasets.Image)
-    assert loaded[0]["image"].convert("RGB").tobytes() == render(loaded[0]["problem"]).tobytes()
+    assert loaded[0]["image"].tobytes() == render(loaded[0]["problem"]).tobytes()

@@ -1,7 +1,6 @@
 """Write every puzzle, with every solution, to Parquet."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 
 from matchbox.files import replacing
 from matchbox.sticks.board import LEVELS, format_moves
+from matchbox.sticks.columns import lists, numbers, padded_strings
 from matchbox.sticks.expansion import PLACES, Batch, Integers, Texts, batches
 from matchbox.sticks.puzzle import ID_PREFIX, ID_SPELLING
 from matchbox.sticks.slices import KEY_SLICES, key_slices
@@ -54,16 +54,15 @@ def _table(level: int, batch: Batch) -> pa.Table:
         np.add.reduceat(flags, batch.starts[:-1]) for flags in (is_single, changes_sign)
     )
     spelt = np.frombuffer(batch.problems.tobytes().translate(ID_SPELLING), batch.problems.dtype)
-    offsets = _numbers(batch.starts, np.int32)
     columns = {
-        "id": _strings(np.char.add(ID_PREFIX.encode(), spelt)),
-        "level": _numbers(np.full(len(totals), level), np.int8),
-        "problem": _strings(batch.problems),
+        "id": padded_strings(np.char.add(ID_PREFIX.encode(), spelt)),
+        "level": numbers(np.full(len(totals), level), np.int8),
+        "problem": padded_strings(batch.problems),
         **_labels(one_move, totals - one_move, sign_changes),
-        "one_move_solutions": _numbers(one_move, np.int16),
-        "two_move_solutions": _numbers(totals - one_move, np.int16),
-        "solutions": pa.ListArray.from_arrays(offsets, _strings(batch.solutions)),
-        "solution_moves": pa.ListArray.from_arrays(offsets, _strings(_moves(batch, is_single))),
+        "one_move_solutions": numbers(one_move, np.int16),
+        "two_move_solutions": numbers(totals - one_move, np.int16),
+        "solutions": lists(totals, padded_strings(batch.solutions)),
+        "solution_moves": lists(totals, padded_strings(_moves(batch, is_single))),
     }
     return pa.Table.from_arrays([columns[name] for name in _SCHEMA.names], schema=_SCHEMA)
 
@@ -89,20 +88,6 @@ def _labels(*counts: Integers) -> dict[str, pa.Array]:
     columns = {}
     for name in KEY_SLICES:
         values, codes = np.unique(np.array([row[name] for row in labels], "S"), return_inverse=True)
-        indices = _numbers(codes[kind_of], np.int32)
-        columns[name] = pa.DictionaryArray.from_arrays(indices, _strings(values))
+        indices = numbers(codes[kind_of], np.int32)
+        columns[name] = pa.DictionaryArray.from_arrays(indices, padded_strings(values))
     return columns
-
-
-# Arrays are built from buffers because pa.array imports pandas, which costs a second.
-def _numbers(values: NDArray[Any], dtype: type[np.integer[Any]]) -> pa.Array:
-    buffers = [None, pa.py_buffer(values.astype(dtype))]
-    return pa.Array.from_buffers(pa.from_numpy_dtype(dtype), len(values), buffers)
-
-
-def _strings(texts: Texts) -> pa.Array:
-    offsets = np.zeros(len(texts) + 1, np.int32)
-    np.cumsum(np.char.str_len(texts), out=offsets[1:])
-    padded = texts.view(np.uint8)
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(padded[padded != 0])]
-    return pa.Array.from_buffers(pa.string(), len(texts), buffers)

@@ -10,8 +10,9 @@ import pyarrow.parquet as pq
 from tqdm import tqdm
 
 from matchbox.errors import MatchboxError
-from matchbox.files import Json, replacing
+from matchbox.files import replacing
 from matchbox.sticks.board import LEVELS, format_moves, parse_equation
+from matchbox.sticks.columns import blobs, lists, numbers, strings
 from matchbox.sticks.drawing import render_png
 from matchbox.sticks.expansion import Texts
 from matchbox.sticks.prompts import fill, own_template
@@ -19,7 +20,9 @@ from matchbox.sticks.puzzle import Puzzle
 from matchbox.sticks.sampling import all_problems, ranked
 from matchbox.sticks.slices import KEY_SLICES
 
-_ROWS_PER_GROUP = 500
+_ROWS_PER_GROUP = 250
+# `datasets` infers the other columns. Without the mode, it would hand out palette indices.
+_FEATURES = {"image": {"_type": "Image", "mode": "RGB"}}
 _SCHEMA = pa.schema(
     {
         "id": pa.string(),
@@ -31,8 +34,7 @@ _SCHEMA = pa.schema(
         "solutions": pa.list_(pa.string()),
         "solution_moves": pa.list_(pa.string()),
     },
-    # `datasets` infers the other columns' features from their types.
-    metadata={"huggingface": json.dumps({"info": {"features": {"image": {"_type": "Image"}}}})},
+    metadata={"huggingface": json.dumps({"info": {"features": _FEATURES}})},
 )
 
 
@@ -57,9 +59,8 @@ def export_puzzles(
     ):
         for start in range(0, len(problems), _ROWS_PER_GROUP):
             group = problems[start : start + _ROWS_PER_GROUP].astype(str).tolist()
-            rows = [_row(Puzzle.from_equation(equation), template) for equation in group]
-            writer.write_table(pa.Table.from_pylist(rows, _SCHEMA))
-            progress.update(len(rows))
+            writer.write_table(_table(list(map(Puzzle.from_equation, group)), template))
+            progress.update(len(group))
     return len(problems)
 
 
@@ -80,14 +81,21 @@ def _choose(count: int | None, seed: int, levels: Sequence[int], exclude: Collec
     return ranked(problems, seed)[:count]
 
 
-def _row(puzzle: Puzzle, template: str) -> Json:
-    return {
-        **puzzle.slices(),
-        "id": puzzle.id,
-        "level": puzzle.level,
-        "problem": puzzle.problem,
-        "image": {"bytes": render_png(puzzle.problem), "path": None},
-        "prompt": fill(template, puzzle.problem),
-        "solutions": [solution.equation for solution in puzzle.solutions],
-        "solution_moves": [format_moves(solution.moves) for solution in puzzle.solutions],
+def _table(puzzles: Sequence[Puzzle], template: str) -> pa.Table:
+    pictures = blobs([render_png(puzzle.problem) for puzzle in puzzles])
+    slices = [puzzle.slices() for puzzle in puzzles]
+    totals = [len(puzzle.solutions) for puzzle in puzzles]
+    solutions = [solution for puzzle in puzzles for solution in puzzle.solutions]
+    columns = {
+        "id": strings(puzzle.id for puzzle in puzzles),
+        "level": numbers([puzzle.level for puzzle in puzzles], np.int8),
+        "problem": strings(puzzle.problem for puzzle in puzzles),
+        "image": pa.StructArray.from_arrays(
+            [pictures, pa.nulls(len(puzzles), pa.string())], ["bytes", "path"]
+        ),
+        "prompt": strings(fill(template, puzzle.problem) for puzzle in puzzles),
+        **{name: strings(labels[name] for labels in slices) for name in KEY_SLICES},
+        "solutions": lists(totals, strings(solution.equation for solution in solutions)),
+        "solution_moves": lists(totals, strings(format_moves(s.moves) for s in solutions)),
     }
+    return pa.Table.from_arrays([columns[name] for name in _SCHEMA.names], schema=_SCHEMA)
