@@ -1,0 +1,64 @@
+"""Read a condition, such as "if n is even" or "for n ≡ 1, 2 (mod 4)"."""
+
+import re
+
+from matchbox.maths.brackets import split
+from matchbox.maths.cleanup import is_symbol
+from matchbox.maths.limits import UndecidableError
+from matchbox.maths.parsing import parse
+from matchbox.maths.regions import TESTS
+from matchbox.maths.tree import Node, branch, symbol
+from matchbox.maths.vocabulary import COPULAS, OTHERWISE, QUALIFIERS, words
+
+_FILLERS = QUALIFIERS | COPULAS | words("all every each any a an that integer integers number")
+_LIST = r'(?:- )?[0-9]+(?: (?:, "or|,|"or) (?:- )?[0-9]+)+(?! [<>≤≥=∣])(?P<endless> , …)?'
+_REWRITES = [
+    (r"\( \\mod (.+?) \)", r"\\pmod { \1 }"),
+    (r"(≡|≢)([^≡≢]*?)\\mod", r"\1\2\\pmod"),
+    (r"=(?=[^=]*\\pmod)", "≡"),
+    (r'^("even|"odd|"prime) (\S+)( [<>≤≥].*)?$', r"\2 \1 , \2\3"),
+    (r" , \S$", ""),
+    (r'(\S+) "not (?:"divisible "by|"multiple "of) (\S+)', r"\2 ∤ \1"),
+    (r'(\S+) (?:"divisible "by|"multiple "of) (\S+)', r"\2 ∣ \1"),
+    (r'"divides', "∣"),
+    (r'"not "prime', '"composite'),
+]
+
+
+def read_condition(tokens: list[str]) -> Node:
+    """What the grammar can't read is kept as prose, which is equal only to the same prose."""
+    if OTHERWISE.intersection(tokens):
+        return branch("all")
+    kept = [token for token in tokens if token not in _FILLERS]
+    text = " ".join(kept).strip(",.; ")
+    for pattern, replacement in _REWRITES:
+        text = re.sub(pattern, replacement, text)
+    text = re.sub(f"([=≠≡≢]) ({_LIST})", _as_set, text)
+    try:
+        test = parse(_with_connectives(text.split()))
+    except UndecidableError:
+        test = None
+    if test and all(part.kind in TESTS for part in _parts(test)):
+        return test
+    return Node("prose", tuple(symbol(token) for token in kept if is_symbol(token)), text)
+
+
+def _as_set(found: re.Match[str]) -> str:
+    if found["endless"]:
+        return f"≥ {found[2].partition(',')[0]}"
+    relation = {"=": "∈", "≠": "∉"}.get(found[1], found[1])
+    members = found[2].replace(', "or', ",").replace('"or', ",")
+    return rf"{relation} \{{ {members} \}}"
+
+
+def _with_connectives(tokens: list[str]) -> list[str]:
+    joined: list[str] = []
+    for separator, clause in split(tokens, (",", '"and', '"or')):
+        joined += ["∨" if separator == '"or' else "∧"] * bool(joined) + clause
+    return joined
+
+
+def _parts(test: Node) -> list[Node]:
+    if test.kind in ("all", "any"):
+        return [part for arg in test.args for part in _parts(arg)]
+    return [test]

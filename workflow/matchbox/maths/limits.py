@@ -1,0 +1,25 @@
+"""How far the grader goes before it gives up. No limit is a time, so verdicts never vary."""
+
+MAX_LENGTH = 2_000  # characters in an answer
+MAX_DEPTH = 100  # levels in its tree
+MAX_NODES = 1_000  # in its tree
+MAX_BITS = 2**17  # in an exact numerator or denominator
+MAX_TERMS = 5_000  # in a sum or product; a twenty-fifth of it where there are variables
+MAX_STEPS = 60_000  # arithmetic on small numbers costs one step, on large ones more
+PRECISIONS = (384, 1536, 6144)  # bits, tried in turn
+
+
+class UndecidableError(Exception):
+    """The grader can't tell. The message says why."""
+
+
+class Budget:
+    """The work that is left for one verdict."""
+
+    def __init__(self) -> None:
+        self._steps = MAX_STEPS
+
+    def spend(self, steps: int) -> None:
+        self._steps -= steps
+        if self._steps < 0:
+            raise UndecidableError("comparing the answers takes too much arithmetic")

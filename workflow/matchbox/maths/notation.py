@@ -1,0 +1,155 @@
+"""The one token that stands for each way of spelling a piece of notation."""
+
+import unicodedata
+
+
+def table(spec: str) -> dict[str, str]:
+    """Each line is a token, then its spellings."""
+    rows = (line.split() for line in spec.strip().splitlines())
+    return {spelling: row[0] for row in rows for spelling in row[1:]}
+
+
+def names(spec: str) -> frozenset[str]:
+    return frozenset(spec.split())
+
+
+def _greek(name: str) -> str:
+    case = "CAPITAL" if name[0].isupper() else "SMALL"
+    return unicodedata.lookup(f"GREEK {case} LETTER {name.upper().replace('LAMBDA', 'LAMDA')}")
+
+
+GREEK = {
+    name: _greek(name)
+    for small in names(
+        "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau"
+        " upsilon phi chi psi omega"
+    )
+    for name in (small, small.title())
+}
+
+FUNCTIONS = names(
+    "log exp sin cos tan cot sec csc sinh cosh tanh coth asin acos atan asinh acosh atanh"
+    " min max gcd lcm floor ceil abs"
+)
+
+# Names that mean the same with a backslash, in \operatorname or bare.
+OPERATORS = {name: f"\\{name}" for name in FUNCTIONS} | table(r"""
+    \log ln
+    \asin arcsin
+    \acos arccos
+    \atan arctan
+    \asinh arcsinh arsinh
+    \acosh arccosh arcosh
+    \atanh arctanh artanh
+    \abs vol Vol Area card
+    \sqrt sqrt
+    \binom binom
+    \mod mod bmod modulo
+    π pi
+    ∞ infty
+""")
+
+SPELLINGS = (
+    {f"\\{name}": token for name, token in (GREEK | OPERATORS).items()}
+    | {f"\\{prefix}{name}": token for name, token in GREEK.items() for prefix in ("var", "up")}
+    | table(r"""
+    \frac \dfrac \tfrac \cfrac \nicefrac \sfrac
+    \binom \dbinom \tbinom
+    \sqrt √ \surd
+    \sum ∑
+    \prod ∏
+    \quad \qquad
+    - − – — ‐ ‑
+    * \cdot \times \ast \star \bullet \cdotp · ⋅ ∙ × ∗ ⋆
+    / \div ÷ ∕ ⁄ \slash
+    ± \pm
+    ∓ \mp
+    = := ≔ \coloneqq \triangleq == \cong ≅ \simeq ≃
+    ≈ \approx \doteq \approxeq
+    ∼ \sim \to \rightarrow \longrightarrow → ->
+    ≍ \asymp
+    ≡ \equiv
+    ≠ \ne \neq
+    < \lt
+    > \gt
+    ≤ \le \leq \leqslant \leqq <= ⩽ ≦
+    ≥ \ge \geq \geqslant \geqq >= ⩾ ≧
+    ≪ \ll \lesssim ≲
+    ≫ \gg \gtrsim ≳
+    ∈ \in
+    ∉ \notin
+    ∣ \mid
+    ∤ \nmid
+    | \vert
+    ∪ \cup \sqcup
+    ∩ \cap
+    ∖ \setminus \backslash \smallsetminus
+    ⊕ \oplus
+    ⊗ \otimes
+    ⋊ \rtimes
+    ≀ \wr
+    ∅ \emptyset \varnothing \empty Ø
+    ⌊ \lfloor
+    ⌋ \rfloor
+    ⌈ \lceil
+    ⌉ \rceil
+    ( \langle ⟨ （
+    ) \rangle ⟩ ）
+    [ \lbrack
+    ] \rbrack
+    \{ \lbrace
+    \} \rbrace
+    , ，
+    : \colon
+    … \dots \ldots \cdots \dotsc \dotsb ... ⋯
+    ° \degree
+    % \%
+    ' \prime ′ ’
+    l \ell ℓ
+    ε ϵ
+    φ ϕ
+    θ ϑ
+    μ µ
+    ℵ \aleph
+    "so \Rightarrow \implies \Longrightarrow \therefore ⇒ ⟹ ∴
+    "for \forall ∀
+    "and \land \wedge ∧ \&
+    "or \lor \vee ∨
+    """)
+)
+
+# Size, spacing and style say nothing about the value.
+IGNORED = names(r"""
+    \left \right \middle \big \Big \bigg \Bigg \bigl \bigr \Bigl \Bigr \biggl \biggr \Biggl \Biggr
+    \bigm \Bigm \displaystyle \textstyle \scriptstyle \limits \nolimits \rm \bf \it \large \Large
+    \LARGE \huge \Huge \small \, \; \: \! \> \ \space \enspace \thinspace \strut \mathstrut
+    \nonumber \notag \checkmark \blacksquare \qed ~ $ \$ \( \) \[ \] ✓ " “ ” `
+""")
+STYLES = names(r"""
+    \boxed \mathbf \mathit \boldsymbol \bm \pmb \mathop \mathord \mathbin \mathrel \mathnormal
+    \underline \ensuremath
+""")
+TEXT_STYLES = names(r"""
+    \text \textrm \textbf \textit \textsf \texttt \textnormal \textup \emph \mbox \hbox \fbox
+    \mathrm \mathsf \mathtt
+""")
+
+# Fonts and accents that make another symbol of a letter.
+MARKS = table(r"""
+    bb \mathbb \Bbb \mathbbm
+    cal \mathcal \mathscr
+    frak \mathfrak
+    hat \hat \widehat
+    tilde \tilde \widetilde
+    bar \bar \overline
+    vec \vec
+    dot \dot
+""")
+MARKED = table("""
+    ℕ bb.N
+    ℤ bb.Z
+    ℚ bb.Q
+    ℝ bb.R
+    ℂ bb.C
+    O cal.O
+""")
