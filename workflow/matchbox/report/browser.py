@@ -4,7 +4,7 @@ from matchbox.files import Json
 from matchbox.report.item_views import answer_view, problem_view, puzzle_view
 from matchbox.report.leaderboard import Leaderboard
 from matchbox.report.results import Results
-from matchbox.report.score_cells import name_cell
+from matchbox.report.row import Row
 from matchbox.report.wording import one_line
 
 _LONGEST_IN_LIST = 70
@@ -36,7 +36,7 @@ class Browser:
             "title": board.title,
             "grouping": board.rows[0].grouping,
             "repeated": any(row.repeats > 1 for row in board.rows),
-            "models": [name_cell(row).plain for row in board.rows],
+            "models": [_model_label(row) for row in board.rows],
             "entries": sorted(entries),
         }
 
@@ -51,3 +51,7 @@ class Browser:
             group, label = record["slices"][grouping], one_line(record["problem"], _LONGEST_IN_LIST)
             self._items.append({"id": record["id"], "group": group, "label": label})
         return number
+
+
+def _model_label(row: Row) -> str:
+    return one_line(row.model) + (" (baseline)" if row.kind == "baseline" else "")

@@ -29,7 +29,7 @@ _PROVENANCE = {
 def detail_tables(board: Leaderboard) -> Iterator[Table]:
     yield _outcomes(board)
     if len(board.ranked) > 1:
-        yield _paired_tests(board.ranked[:_MOST_COMPARED])
+        yield _paired_tests(board.ranked)
     if repeated := [row for row in board.rows if row.pass_at_k]:
         yield _pass_at_k(repeated)
     if metered := [row for row in board.rows if row.tokens]:
@@ -54,14 +54,16 @@ def _outcomes(board: Leaderboard) -> Table:
     return Table("Outcome counts", "Every answer has one outcome.", columns_of(lines))
 
 
-def _paired_tests(rows: Sequence[Row]) -> Table:
+def _paired_tests(ranked: Sequence[Row]) -> Table:
+    rows = ranked[:_MOST_COMPARED]
+    note = f"These are the best {len(rows)} rows; leaderboard.json has every pair."
     columns = [Column(other.model, [_comparison(row, other) for row in rows]) for other in rows]
     return Table(
         "Paired tests",
         "The p-value of each pair's difference on the same items, with Holm's correction. "
         "▲: the row is significantly ahead of the column. ▼: it is behind.",
         [Column("Model", list(map(name_cell, rows))), *columns],
-        [f"This shows the best {_MOST_COMPARED} rows at most; leaderboard.json has every pair."],
+        [note] if len(rows) < len(ranked) else [],
     )
 
 

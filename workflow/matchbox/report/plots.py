@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, PercentFormatter, StrMethodFormatter
 
+from matchbox.files import Json
 from matchbox.report.leaderboard import Leaderboard
 from matchbox.report.row import Row
 from matchbox.report.score_cells import accuracy_cell
@@ -22,24 +23,26 @@ _STYLE = {
     "svg.fonttype": "none",
     "text.parse_math": False,  # names may hold $
     "font.size": 9,
-    "font.sans-serif": ["Helvetica", "Arial", "Liberation Sans", "DejaVu Sans"],
+    # The first ships with matplotlib, so the layout does not depend on a machine's fonts.
+    "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"],
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.edgecolor": _GREY,
     "axes.axisbelow": True,
     "grid.color": _PALE,
 }
+_CENTRED: Json = {"ha": "center", "va": "center_baseline"}
 _MOST_ROWS = 30
 _LONGEST_NAME = 40
 # In inches. Fixed margins spare the layout engine's two extra drawings.
-_LINE, _ABOVE, _BELOW, _WIDTH, _CHARACTER = 0.24, 0.42, 0.34, 5.0, 0.066
+_LINE, _ABOVE, _BELOW, _WIDTH, _CHARACTER = 0.24, 0.42, 0.34, 5.0, 0.07
 
 
 def accuracy_svg(boards: Sequence[Leaderboard]) -> str:
     """One panel a leaderboard: each row's accuracy, interval and bounds."""
     labels = [[_label(row) for row in board.rows[:_MOST_ROWS]] for board in boards]
     left = 0.3 + _CHARACTER * max(len(label) for panel in labels for label in panel)
-    width = left + _WIDTH + 0.75
+    width = left + _WIDTH + 0.8
     height = top = sum(_ABOVE + _LINE * len(panel) + _BELOW for panel in labels)
     svg = StringIO()
     with _drawing(svg, width, height) as figure:
@@ -56,13 +59,13 @@ def cost_svg(rows: Sequence[Row]) -> str:
     """Accuracy against cost. Names would overlap, so each point bears its number in `rows`."""
     costs = [row.cost_usd or 0.0 for row in rows]
     svg = StringIO()
-    with _drawing(svg, 4.6, 3.1) as figure:
-        axes = figure.add_axes((0.14, 0.15, 0.82, 0.82), ylim=(-0.05, 1.05))
+    with _drawing(svg, 4.8, 3.4) as figure:
+        axes = figure.add_axes((0.14, 0.14, 0.81, 0.84), ylim=(-0.05, 1.05))
         axes.vlines(costs, *zip(*(row.ci95 for row in rows), strict=True), color=_BLUE)
         for number, (row, cost) in enumerate(zip(rows, costs, strict=True), 1):
             face, ink = ("white", _BLUE) if row.unanswered else (_BLUE, "white")
-            axes.plot(cost, row.accuracy, "o", ms=13, color=_BLUE, mfc=face, clip_on=False)
-            axes.text(cost, row.accuracy, str(number), c=ink, ha="center", va="center_baseline")
+            axes.plot(cost, row.accuracy, "o", ms=11.5, color=_BLUE, mfc=face, clip_on=False)
+            axes.text(cost, row.accuracy, str(number), c=ink, size=7, **_CENTRED)
         logarithmic = max(costs) > 30 * min(costs) > 0
         if logarithmic:
             axes.set_xscale("log")
@@ -98,7 +101,7 @@ def _draw_accuracies(axes: Axes, board: Leaderboard, labels: Sequence[str]) -> N
             axes.plot(row.accuracy_bounds, [y, y], c=_PALE, lw=10, solid_capstyle="butt")
         axes.plot(row.ci95, [y, y], color=colour, solid_capstyle="butt")
         axes.plot(row.accuracy, y, "o", color=colour, mfc=face, clip_on=False, zorder=3)
-        axes.text(1.125, y, accuracy_cell(row).text, ha="right", va="center_baseline")
+        axes.text(1.135, y, accuracy_cell(row).text, ha="right", va="center_baseline")
     if board.people:
         axes.axvline(board.people.accuracy, color=_GREY, linestyle="--", linewidth=1)
         axes.text(board.people.accuracy, -0.7, "People (published)", c=_GREY, ha="center")

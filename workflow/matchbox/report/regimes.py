@@ -24,7 +24,8 @@ def regime_tables(boards: Sequence[Leaderboard]) -> list[Table]:
     notes = [
         "Lost to reasoning is what a model still gets wrong when it is told the board (symbolic, "
         "or else text). Lost to seeing is how much further it falls with the picture alone "
-        "(visual). Both are in percentage points, and are left out where a row is incomplete.",
+        "(visual), and is negative if it does better there. Both are in percentage points, and "
+        "are left out where a row is incomplete.",
         "A low score in read shows directly that a model cannot make out the picture.",
     ]
     columns = sorted(columns_of(lines), key=lambda column: order.index(column.name))

@@ -1,5 +1,6 @@
 """A row's score as the cells that every table of scores shares."""
 
+from matchbox.files import Json
 from matchbox.report.row import Row
 from matchbox.report.table import Cell
 from matchbox.report.wording import at_least, span
@@ -20,8 +21,16 @@ def score_cells(row: Row) -> dict[str, Cell]:
         "95% interval": Cell(span(row.ci95), row.ci95[0]),
         "Correct": Cell(f"{row.correct}/{row.total}", row.correct),
         **{
-            group: Cell(at_least(tally["accuracy"], tally["unanswered"], 0), tally["accuracy"])
-            for group, tally in row.slices[row.grouping].items()
+            _heading(group): _tally_cell(tally) for group, tally in row.slices[row.grouping].items()
         },
         "Unanswered (bounds)": Cell(f"{row.unanswered}{bounds}", row.unanswered),
     }
+
+
+def _tally_cell(tally: Json) -> Cell:
+    return Cell(at_least(tally["accuracy"], tally["unanswered"], 0), tally["accuracy"])
+
+
+def _heading(group: str) -> str:
+    """Keeps a subset named Model or Accuracy from taking that column's place."""
+    return f"Subset {group}" if group.isalpha() and group.istitle() else group

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from matchbox.files import Json
 
 REGIMES = {
-    "visual": "The model sees the picture only, and moves one or two sticks to make it true.",
+    "visual": "The model sees only a picture of a false equation, and must make it true.",
     "text": "The model sees the picture and is told the equation.",
     "symbolic": "The model sees no picture: the board and its labels are given in words.",
     "read": "The model only transcribes the picture's equation.",

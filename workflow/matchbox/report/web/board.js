@@ -55,7 +55,7 @@ function resultingBoard(puzzle, answer) {
   return canvas(
     puzzle,
     `The board shows ${answer.shows}`,
-    puzzle.bars.map((bar) => stick(bar, "stick")),
     Object.entries(puzzle.places).map(([place, centre]) => stick(centre, kindAt(place))),
+    puzzle.bars.map((bar) => stick(bar, "stick")),
   );
 }

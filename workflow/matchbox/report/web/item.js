@@ -38,7 +38,7 @@ function puzzleParts(puzzle, answer, task) {
         {},
         "The model's answer: ",
         code(answer.extracted),
-        moves.length > 0 && html("small", {}, " A dashed ring is a stick lifted; a full one, laid."),
+        moves.length > 0 && html("small", {}, "A dashed ring is a stick lifted; a full one, laid."),
       ),
     answer.lit && part(`The board that results: ${answer.shows}`, resultingBoard(puzzle, answer)),
     part("Valid solutions", html("ul", { class: "solutions" }, solutions)),

@@ -1,0 +1,8 @@
+import pytest
+
+from report.made_up import varied_rows, write_results
+
+
+@pytest.fixture(scope="session")
+def results(tmp_path_factory):
+    return write_results(tmp_path_factory.mktemp("results"), varied_rows())

@@ -1,0 +1,120 @@
+"""Results as a run would leave them, from made-up replies and without Snakemake."""
+
+import runpy
+from functools import partial
+
+from matchbox.bundle import BUNDLE
+from matchbox.files import write_json
+from matchbox.maths.grading import grade_boxed, same_answer
+from matchbox.models.reply import Reply, Sample, Usage
+from matchbox.scoring.puzzles import puzzle_items
+from matchbox.scoring.records import Item, score_records
+from matchbox.scoring.score import summarise
+from matchbox.scoring.task import describe_task
+from matchbox.sticks.board import format_moves
+from matchbox.sticks.drawing import render_png
+from matchbox.sticks.puzzle import Puzzle
+from matchbox.verdict import Verdict
+
+PUBLISHED = BUNDLE / "data" / "published.json"
+PUZZLES = [Puzzle.from_equation(e) for e in ("8-9=3", "5-9=4", "17-3=5", "04+4=50", "65-20=30")]
+PROBLEMS = [
+    {"id": f"sample/{n}", "subset": "sample", "problem": text, "answer": gold, "source": None}
+    for n, (text, gold) in enumerate(
+        [(r"Halve $x \in \mathbb R$.", r"\frac{x}{2}"), (r"Find \[2 - 5.\]", "-3")], 1
+    )
+]
+MARKS = {"1": "correct", "0": "wrong", "?": "unanswered"}
+
+
+def solved(puzzle):
+    return rf"\boxed{{{format_moves(puzzle.solutions[0].moves)}}}"
+
+
+def scored(name, items, replies, task="arxivmath", row=None, **provenance):
+    """One row's records and score. `replies` has a list of repeats for each item."""
+    usage = Usage(input_tokens=1000, output_tokens=500)
+    samples = [
+        Sample(item.id, repeat, Reply(text, usage=usage, served_model="served-1"))
+        if text is not None
+        else Sample(item.id, repeat, error="HTTP 500")
+        for item, repeats in zip(items, replies, strict=True)
+        for repeat, text in enumerate(repeats)
+    ]
+    row = {"name": name, "kind": "model"} | (row or {})
+    records = score_records(items, samples, len(replies[0]), row)
+    source = "sample" if task == "arxivmath" else "generated"
+    description = describe_task(task, source, [item.id for item in items], prompt="own")
+    same = same_answer if task == "arxivmath" else None
+    score = summarise(records, description | {"scoring": "board"} | provenance, row, (), same)
+    return records, score
+
+
+def marked(name, marks, **options):
+    """A row from one word of marks an item, one mark a repeat: 1 right, 0 wrong, ? unanswered."""
+    items = [
+        Item(str(n), {"id": str(n)}, {"level": "L1"}, lambda mark: Verdict(MARKS[mark], ""))
+        for n in range(len(marks))
+    ]
+    replies = [[None if mark == "?" else mark for mark in word] for word in marks]
+    return scored(name, items, replies, **{"task": "mathsticks/visual"} | options)
+
+
+def puzzle_row(name, reply, regime="visual", **options):
+    items = puzzle_items(PUZZLES, "transcription" if regime == "read" else "board")
+    replies = [[reply(puzzle)] for puzzle in PUZZLES]
+    return scored(name, items, replies, f"mathsticks/{regime}", **options)
+
+
+def problem_row(name, replies, **options):
+    items = [
+        Item(p["id"], p, {"subset": p["subset"]}, partial(grade_boxed, p["answer"]))
+        for p in PROBLEMS
+    ]
+    return scored(name, items, replies, scoring="equivalence", **options)
+
+
+def script(name):
+    return runpy.run_path(str(BUNDLE / "workflow" / "scripts" / f"{name}.py"))["main"]
+
+
+def write_results(folder, rows):
+    """Write the rows' files, and run the leaderboard and report stages on them."""
+    for puzzle in PUZZLES:
+        picture = folder / "mathsticks" / "image" / puzzle.image
+        picture.parent.mkdir(parents=True, exist_ok=True)
+        picture.write_bytes(render_png(puzzle.problem))
+    tasks = {}
+    for records, score in rows:
+        task, name = score["provenance"]["task"], score["model"]
+        files = folder / task / f"{name}.score.json", folder / task / f"{name}.json"
+        write_json(files[0], score)
+        write_json(files[1], records)
+        tasks.setdefault(task, []).append(files)
+    for task, files in tasks.items():
+        outputs = (folder / task / f"leaderboard.{suffix}" for suffix in ("json", "md"))
+        script("leaderboard")(*zip(*files, strict=True), PUBLISHED, *outputs)
+    script("report")(folder, PUBLISHED, {"tasks": list(tasks), "audited": False})
+    return folder
+
+
+# A name is also a file's, so its closing tag is in the provider.
+ODD_NAME = "=1+1|<img src=x onerror=alert(1)> $\\x$ *b* 模型"
+ODD_PROVIDER = "</script><b>P</b>|\nQ"
+ODD_REPLY = '=HYPERLINK("x") </script><!--<script><img src=x onerror=alert(1)> | \0 \ud800 {{ 1 }}'
+LONG_REPLY = "word " * 300_000 + "the end"
+
+
+def varied_rows():
+    odd = {"provider": ODD_PROVIDER, "price": {"input": 1, "output": 2}}
+    odd_box = r"\boxed{\href{http://127.0.0.1:9/}{x}\text{</math><img src=x>}}"
+    return [
+        puzzle_row("able", solved, row={"price": {"input": 100, "output": 200}}),
+        puzzle_row("patchy", lambda puzzle: solved(puzzle) if puzzle.level == 1 else None),
+        puzzle_row(ODD_NAME, lambda puzzle: ODD_REPLY if puzzle.level < 4 else LONG_REPLY, row=odd),
+        puzzle_row("random", lambda _: r"\boxed{Move(A1, Z9)}", row={"kind": "baseline"}),
+        puzzle_row("able", lambda puzzle: rf"\boxed{{{puzzle.problem}}}", "read"),
+        puzzle_row("able", solved, "symbolic"),
+        problem_row("able", [[r"\boxed{x/2}", r"\boxed{0.5x}"], [r"\boxed{-3}", r"\boxed{3}"]]),
+        problem_row(ODD_NAME, [[odd_box, ODD_REPLY], [r"\boxed{-x}", None]], row=odd),
+    ]

@@ -1,0 +1,46 @@
+from base64 import b64encode
+from xml.etree import ElementTree
+
+import pandas as pd
+
+from matchbox.sticks.drawing import render_png
+from report.made_up import LONG_REPLY, ODD_NAME, ODD_REPLY, PUZZLES, varied_rows, write_results
+
+ENCODABLE_REPLY = ODD_REPLY.replace("\ud800", r"\ud800")
+
+
+def test_parquet_has_every_record_exactly(results):
+    items = pd.read_parquet(results / "items.parquet")
+    assert not items.duplicated(["task", "model", "id", "repeat"]).any()
+    accuracy = items.groupby(["task", "model"]).correct.mean().to_dict()
+    scores = [score for _, score in varied_rows()]
+    assert accuracy == {(s["provenance"]["task"], s["model"]): s["accuracy"] for s in scores}
+    assert {ENCODABLE_REPLY, LONG_REPLY} <= set(items.response_raw)
+    assert set(items[items.task == "arxivmath"].source) == {"sample"}
+
+
+def test_csv_matches_parquet_but_holds_no_formula(results):
+    items, exact = pd.read_csv(results / "items.csv"), pd.read_parquet(results / "items.parquet")
+    assert list(items.columns) == list(exact.columns)
+    assert list(items.correct) == list(exact.correct)
+    assert "'" + ODD_NAME in set(items.model)
+    assert "'" + ENCODABLE_REPLY.replace("\0", r"\x00") in set(items.response_raw)
+    assert {"-3", "'-x"} <= set(items.extracted)
+
+
+def test_the_plot_holds_names_as_text(results):
+    texts = list(ElementTree.parse(results / "leaderboard.svg").getroot().itertext())
+    assert "random (baseline)" in texts
+    assert any(text.startswith(ODD_NAME[:38]) for text in texts)
+
+
+def test_each_picture_is_embedded_once_for_all_models_and_regimes(results):
+    page = (results / "report.html").read_bytes()
+    assert [page.count(b64encode(render_png(p.problem))) for p in PUZZLES] == [1] * len(PUZZLES)
+
+
+def test_a_rebuild_elsewhere_gives_the_same_bytes(results, tmp_path):
+    write_results(tmp_path, varied_rows())
+    files = [path.relative_to(results) for path in results.rglob("*") if path.is_file()]
+    assert {"report.html", "leaderboard.svg", "items.parquet"} <= set(map(str, files))
+    assert [f for f in files if (results / f).read_bytes() != (tmp_path / f).read_bytes()] == []
