@@ -7,10 +7,10 @@ include: "workflow/rules/common.smk"
 
 
 rule all:
+    default_target: True
     input:
         f"{RESULTS}/leaderboard.md",
         f"{RESULTS}/report.html",
-    default_target: True
 
 
 if "mathsticks" in CONFIG.benchmarks:

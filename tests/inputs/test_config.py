@@ -36,8 +36,8 @@ def test_a_name_stays_as_typed(load, name):
 
 
 def test_params_are_sent_as_people_mean_them(load):
-    text = "models: [&a {name: a, params: {top_p: 1e-3, seed: 010, v: '1e3', name: 1}}, {<<: *a, name: b}]"
-    for model in load(text).models:
+    first = "{name: a, params: {top_p: 1e-3, seed: 010, v: '1e3', name: 1}}"
+    for model in load(f"models: [&a {first}, {{<<: *a, name: b}}]").models:
         assert model.params == {"top_p": 0.001, "seed": 10, "v": "1e3", "name": 1}
 
 

@@ -65,6 +65,12 @@ def test_a_change_to_the_models_reruns_and_buys_only_what_it_must(project, endpo
     project.snakemake()
     assert [call.body["temperature"] for call in endpoint.take_calls()] == [0.5] * 8
 
+    second |= {"params": {"temperature": 1}}
+    project.configure()
+    shutil.rmtree(project.folder / ".snakemake")
+    project.snakemake()
+    assert [call.body["temperature"] for call in endpoint.take_calls()] == [1] * 8
+
     project.configure(mathsticks={"per_level": 3}, models=[first])
     project.snakemake(env=key)
     new = [call.image for call in endpoint.take_calls()]
@@ -96,7 +102,7 @@ def test_a_stages_hash_covers_all_that_it_imports(project, script):
     path = CHECKOUT / "workflow/scripts" / script
     program = (
         f"import runpy, sys; runpy.run_path({str(path)!r}); "
-        "print(*(m.__file__ for n, m in sys.modules.items() if n.startswith('matchbox.')), sep='\\n')"
+        "[print(m.__file__) for n, m in sys.modules.items() if n.startswith('matchbox.')]"
     )
     imported = project.execute(sys.executable, "-c", program).output.splitlines()
     modules = {file for file in imported if not file.endswith("__init__.py")}

@@ -3,6 +3,7 @@ PROBLEMS = f"{RESULTS}/arxivmath/problems.jsonl"
 
 rule select_problems:
     input:
+        MEMORY,
         PLAN.problem_files,
     output:
         PROBLEMS,

@@ -16,7 +16,7 @@ if (SOURCE / "matchbox").is_dir():
 from matchbox import __version__
 from matchbox.config.loading import load_config
 from matchbox.errors import exit_cleanly
-from matchbox.files import canonical
+from matchbox.files import canonical, write_text
 from matchbox.fingerprint import fingerprint
 from matchbox.plan import Plan
 
@@ -28,6 +28,12 @@ with exit_cleanly():
 RESULTS = CONFIG.results
 WORK = PLAN.work
 RUN = shlex.join([sys.executable, "-P", str(SOURCE / "scripts")])
+
+# Without its .snakemake folder, Snakemake takes old results to be current whatever the config.
+# This input of each branch's first rule is as new as that folder, so then everything is rebuilt.
+MEMORY = Path(".snakemake/matchbox")
+if not MEMORY.exists():
+    write_text(MEMORY, "")
 
 
 wildcard_constraints:

@@ -16,6 +16,8 @@ def puzzle_scoring(wildcards):
 if STICKS.source == "generated":
 
     rule generate:
+        input:
+            MEMORY,
         output:
             f"{RESULTS}/mathsticks/puzzles.parquet",
         resources:
@@ -52,14 +54,15 @@ else:
 
     rule release_pool:
         input:
-            PLAN.release / release.POOL,
+            MEMORY,
+            bench=PLAN.release / release.POOL,
         output:
             BENCH,
         localrule: True
         params:
             stage("release_pool"),
         shell:
-            "{RUN}/release_pool.py --bench {input:q} --output {output:q}"
+            "{RUN}/release_pool.py --bench {input.bench:q} --output {output:q}"
 
     rule release_pictures:
         input:

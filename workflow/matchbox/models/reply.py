@@ -1,7 +1,7 @@
 """What came back."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
@@ -41,6 +41,9 @@ class Reply:
     served_model: str | None = None
     time: str | None = None
 
+    def to_json(self) -> Json:
+        return vars(self) | {"usage": self.usage and vars(self.usage)}
+
     @classmethod
     def from_json(cls, fields: Json) -> "Reply":
         fields["usage"] = fields["usage"] and Usage(**fields["usage"])
@@ -59,7 +62,7 @@ class Sample:
 
 
 def write_samples(path: Path, samples: Iterable[Sample]) -> None:
-    write_jsonl(path, map(asdict, samples))
+    write_jsonl(path, (vars(s) | {"reply": s.reply and s.reply.to_json()} for s in samples))
 
 
 def read_samples(paths: Iterable[Path]) -> Iterator[Sample]:

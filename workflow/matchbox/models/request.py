@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from matchbox.errors import MatchboxError
@@ -38,13 +38,9 @@ class Request:
 def write_requests(path: Path, requests: Iterable[Request]) -> None:
     """Pictures are named relative to the file, so that results can be moved."""
     folder = path.parent.resolve()
-
-    def portable(request: Request) -> Request:
-        if request.image is None:
-            return request
-        return replace(request, image=os.path.relpath(Path(request.image).resolve(), folder))
-
-    write_jsonl(path, (asdict(portable(request)) for request in requests))
+    write_jsonl(
+        path, (vars(r) | {"image": r.image and os.path.relpath(r.image, folder)} for r in requests)
+    )
 
 
 def read_requests(path: Path, offset: int = 0) -> Iterator[tuple[int, Request]]:

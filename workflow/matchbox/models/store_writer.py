@@ -5,7 +5,6 @@ import os
 import uuid
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import asdict
 from io import FileIO
 from pathlib import Path
 from time import gmtime, strftime
@@ -50,11 +49,11 @@ class Writer:
 
     def add_answer(self, key: str, item: str, repeat: int, reply: Reply) -> None:
         record = {"kind": "answer", "id": uuid.uuid4().hex, "key": key, "item": item}
-        self._append({**record, "repeat": repeat, "reply": asdict(reply)})
+        self._append({**record, "repeat": repeat, "reply": reply.to_json()})
 
     def add_charge(self, key: str, usage: Usage) -> None:
         """A call that was billed but gave no answer still counts against the budget."""
-        self._append({"kind": "charge", "key": key, "usage": asdict(usage)})
+        self._append({"kind": "charge", "key": key, "usage": vars(usage)})
 
     def sync(self) -> None:
         if self._file:

@@ -1,7 +1,7 @@
 """Join items to replies, and give each sample one outcome."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from matchbox.files import Json
 from matchbox.models.reply import Reply, Sample
@@ -59,7 +59,7 @@ def _record(item: Item, sample: Sample, row: Json) -> Json:
         "error": sample.error,
         "reasoning": reply.reasoning or None,
         "finish_reason": reply.finish_reason,
-        "usage": reply.usage and asdict(reply.usage),
+        "usage": reply.usage and vars(reply.usage),
         "cost_usd": reply.usage.cost_usd(price) if reply.usage and price else None,
         "latency_s": reply.latency_s,
         "served_model": reply.served_model,

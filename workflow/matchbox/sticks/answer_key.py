@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 from matchbox.errors import MatchboxError
@@ -69,6 +70,7 @@ def read_options(record: Json) -> tuple[Option, ...]:
     )
 
 
+@lru_cache(maxsize=64)  # a key lists the same moves twice: as a solution, and as an option
 def played(problem: str, moves: Option) -> Solution:
     """The solution that a key's moves stand for."""
     try:

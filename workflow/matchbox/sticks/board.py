@@ -4,6 +4,7 @@ import operator
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
+from functools import cache
 
 from matchbox.errors import MatchboxError
 
@@ -81,10 +82,12 @@ def glyphs_of(letter: str) -> dict[str, str]:
     return SIGNS if letter == SIGN_LETTER else DIGITS if letter else {"=": ""}
 
 
-def cell_places(letter: str) -> list[str]:
-    return [letter + segment for segment in max(glyphs_of(letter).values(), key=len)]
+@cache
+def cell_places(letter: str) -> tuple[str, ...]:
+    return tuple(letter + segment for segment in max(glyphs_of(letter).values(), key=len))
 
 
+@cache
 def cell_sticks(letter: str, glyph: str) -> frozenset[str]:
     return frozenset(letter + segment for segment in glyphs_of(letter)[glyph])
 
@@ -100,13 +103,17 @@ def lit_places(equation: str) -> frozenset[str]:
 
 def read_board(equation: str, lit: Collection[str]) -> str:
     """What the board shows with these places lit, with `?` for a shape that is no digit."""
+    sticks = frozenset(lit)
+    return "".join(
+        _read_cell(letter, sticks.intersection(cell_places(letter)))
+        for letter, _ in cells(equation)
+    )
 
-    def read_cell(letter: str) -> str:
-        sticks = {place for place in cell_places(letter) if place in lit}
-        shown = (glyph for glyph in glyphs_of(letter) if cell_sticks(letter, glyph) == sticks)
-        return next(shown, ILLEGIBLE)
 
-    return "".join(read_cell(letter) for letter, _ in cells(equation))
+@cache
+def _read_cell(letter: str, sticks: frozenset[str]) -> str:
+    shown = (glyph for glyph in glyphs_of(letter) if cell_sticks(letter, glyph) == sticks)
+    return next(shown, ILLEGIBLE)
 
 
 def play(equation: str, moves: Sequence[Move]) -> frozenset[str]:

@@ -49,8 +49,6 @@ def export_puzzles(
 ) -> int:
     """Write `count` puzzles, or all of them, in seeded order. Return how many."""
     template = own_template(regime)
-    if output.is_dir():
-        raise MatchboxError(f"{output} is a folder; name a file such as puzzles.parquet")
     problems = _choose(count, seed, levels, exclude)
     with (
         replacing(output) as temporary,
