@@ -85,7 +85,8 @@ def cpu_s(harness: Callable[..., list[object]], puzzles: list[Puzzle], url: str)
     with project() as folder, socket.socket() as closed:
         # Whatever else a peer tries to reach goes to a closed port of ours.
         closed.bind(("127.0.0.1", 0))
-        env = dict.fromkeys(("http_proxy", "https_proxy"), "http://%s:%d" % closed.getsockname())
+        nowhere = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        env = dict.fromkeys(("http_proxy", "https_proxy"), nowhere)
         env |= {"no_proxy": "127.0.0.1", "HF_HUB_OFFLINE": "1", "HOME": str(folder)}
         env |= {"API_KEY": "none", "LOCAL_API_KEY": "none"}
         noise = random.Random(0).randbytes(238 * 238 * 3)

@@ -31,7 +31,7 @@ def test_an_overlay_merges_sections_and_replaces_lists(load):
 
 @pytest.mark.parametrize("name", ["4.10", "007", "1e3", "no", "2025-01-01", "1_000", "12:30"])
 def test_a_name_stays_as_typed(load, name):
-    (model,) = load(f"\ufeffmodels:\r\n\r\n  - name: {name}\r\n").models
+    (model,) = load(f"\ufeffmodels:\r\n\r\n\xa0 - name: {name}\r\n").models
     assert model.name == model.asked["model"] == name
 
 

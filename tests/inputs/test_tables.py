@@ -100,6 +100,8 @@ def test_a_number_in_json_stays_the_text_that_was_typed(save):
     [
         ("a.csv", "problem,answer\np,1\nq,(4,5)\n", "a.csv, line 3: not valid CSV: 3 cells"),
         ("a.csv", 'problem,answer\n"p\nq",1\n"r,2\n', "a.csv, line 4: not valid CSV"),
+        ("a.csv", "problem;answer\np;5,5\n", "line 2: `answer` 5,5 is ambiguous"),
+        ("a.xlsx", "PK", "save it as CSV"),
         ("a.csv", "problem,answer\np,\n", "line 2: `answer` is missing"),
         ("a.csv", "task,gold\np,1\n", "no header with the columns problem, answer"),
         ("a.csv", "problem,answer,Answer\np,1,2\n", "two columns have the same name"),

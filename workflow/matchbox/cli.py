@@ -1,6 +1,7 @@
 """The `matchbox` command's arguments. Each subcommand is imported only when it is run."""
 
 import argparse
+import io
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -10,6 +11,8 @@ from matchbox.errors import exit_cleanly
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     arguments = sys.argv[1:]
     if arguments[:1] == ["run"]:  # the rest is Snakemake's to read
         options = argparse.Namespace(command="run", arguments=arguments[1:])

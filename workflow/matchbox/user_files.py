@@ -6,6 +6,7 @@ import io
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -24,6 +25,7 @@ _BETWEEN_RECORDS = re.compile(r"[\s,\ufeff]*")  # a mark survives inside files j
 class Row:
     where: str  # file and line, for messages
     fields: Json
+    separator: str | None = None  # of a CSV
 
     def text(self, column: str) -> str:
         """The cell as text, empty if it is missing."""
@@ -40,9 +42,10 @@ class Row:
     def whole_number(self, column: str) -> int | None:
         if not (text := self.text(column).strip()):
             return None
-        if not (digits := re.fullmatch(r"(\d{1,18})(\.0*)?", text)):
-            raise self.error(f"`{column}` should be a whole number, not {text[:40]!r}")
-        return int(digits[1])
+        with suppress(ValueError):
+            if (number := float(text)).is_integer() and 0 <= number < 1e15:
+                return int(number)
+        raise self.error(f"`{column}` should be a whole number, not {text[:40]!r}")
 
     def error(self, cause: str) -> MatchboxError:
         return MatchboxError(f"{self.where}: {cause}")
@@ -76,11 +79,13 @@ def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
 
 def read_table(path: Path, needs: Sequence[str], aliases: Mapping[str, str]) -> Table:
     """Rows with lower-case column names. `needs` are the columns that mark a CSV's header."""
-    suffix = path.suffix.lower()
+    suffix, separator = path.suffix.lower(), None
+    if suffix in (".xlsx", ".xls", ".ods"):
+        raise MatchboxError(f"{path}: a workbook cannot be read; save it as CSV, in UTF-8")
     if suffix == ".parquet":
         records = _parquet_records(path)
     elif suffix in (".csv", ".tsv"):
-        records = _csv_records(path, needs, aliases)
+        separator, records = _csv_records(path, needs, aliases)
     else:
         records = _json_records(path)
     rows: list[Row] = []
@@ -91,7 +96,7 @@ def read_table(path: Path, needs: Sequence[str], aliases: Mapping[str, str]) -> 
                 raise MatchboxError(f"{path}, {place}: expected a record, as in {{...}}")
             if len(rows) == MAX_ROWS:
                 raise MatchboxError(f"{path}: more than the limit of {MAX_ROWS:,} records")
-            rows.append(Row(f"{path}, {place}", _tidy(record, aliases)))
+            rows.append(Row(f"{path}, {place}", _tidy(record, aliases), separator))
     except _CutOffError as error:
         cut_off = f"{path}, {error}"
     if not rows and not cut_off:
@@ -141,14 +146,14 @@ def _json_records(path: Path) -> Iterator[tuple[str, Any]]:
 
 def _csv_records(
     path: Path, needs: Sequence[str], aliases: Mapping[str, str]
-) -> Iterator[tuple[str, Json]]:
+) -> tuple[str, Iterator[tuple[str, Json]]]:
     csv.field_size_limit(MAX_BYTES)
     file = io.StringIO(read_text(path))
     for line, text in enumerate(islice(file, _HEADER_WITHIN_LINES), 1):
         for separator in ",;\t|":
             header = next(csv.reader([text], delimiter=separator, skipinitialspace=True), [])
             if set(needs) <= set(_tidy(dict.fromkeys(header), aliases)):
-                return _csv_body(path, file, header, separator, line)
+                return separator, _csv_body(path, file, header, separator, line)
     raise MatchboxError(f"{path}, line 1: no header with the columns {', '.join(needs)}")
 
 

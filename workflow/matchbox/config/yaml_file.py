@@ -35,7 +35,8 @@ class Layer:
 def read_layer(path: Path) -> Layer:
     lines: dict[Location, int] = {}
     try:
-        loader = yaml.SafeLoader(read_text(path, MAX_BYTES))
+        # Text copied from a web page is often indented with no-break spaces.
+        loader = yaml.SafeLoader(read_text(path, MAX_BYTES).replace("\xa0", " "))
         root = loader.get_single_node()
         if root is None:
             return Layer(str(path), {})

@@ -57,6 +57,11 @@ def _problem(row: Row, subset: str, number: int) -> Problem:
     answer = row.required("answer")
     if re.search(r"[\b\f]|\t(ext|frac|imes|heta|au|an|ilde)|\r[a-z]", row.text("answer")):
         raise row.error("`answer` holds a control character; in JSON, write \\frac as \\\\frac")
+    # Spreadsheets use another separator where the comma is the decimal mark.
+    if row.separator not in (None, ",") and re.fullmatch(r"-?\d+,\d+", answer):
+        raise row.error(
+            f"`answer` {answer} is ambiguous; write a decimal with a point, or a pair in brackets"
+        )
     if "competition" in row.fields:
         subset = row.required("competition")
     index = row.whole_number("problem_idx")
@@ -68,7 +73,7 @@ def _problem(row: Row, subset: str, number: int) -> Problem:
 def _arxiv_id(row: Row) -> str | None:
     """Read as a number, 2512.00810 loses its last zero and 0704.0001 its first."""
     text = row.text("source").strip()
-    if parts := re.fullmatch(r"(\d{3,4})\.(\d+)", text):
+    if parts := re.fullmatch(r"(\d{3,4})[.,](\d+)", text):
         decimals = 5 if int(parts[1]) >= 1501 else 4
-        return f"{float(text):0{5 + decimals}.{decimals}f}"
+        return f"{float('.'.join(parts.groups())):0{5 + decimals}.{decimals}f}"
     return text if text not in ("", "nan") else None

@@ -102,8 +102,9 @@ def _sample(row: Row, puzzle: Puzzle) -> Sample:
 
 
 def _params(rows: Sequence[Row]) -> Json:
+    texts = {row.text("temperature") for row in rows}
     try:
-        (temperature,) = {float(row.text("temperature")) for row in rows}
+        (temperature,) = {float(text.replace(",", ".")) for text in texts if text}
     except ValueError:
         return {}
     return {"temperature": temperature} if 0 <= temperature < 100 else {}
