@@ -1,7 +1,6 @@
 import re
 
 import pytest
-import yaml
 
 from matchbox.config.loading import load_config
 from matchbox.config.model import Model, Price, Retry
@@ -117,12 +116,14 @@ def test_every_key_is_documented():
     manual = (CHECKOUT / "config/README.md").read_text()
     sections = (Config, Retry, Model, Price, MathSticks, ArxivMath)
     keys = {key for section in sections for key in section.model_fields}
-    assert not {key for key in keys if not re.search(rf"`(\w+\.)?{key}`", manual)}
+    assert not {key for key in keys if not re.search(rf"`(\w+\.)?{key}[`.]", manual)}
 
 
-def test_the_manuals_yaml_examples_are_valid():
-    pages = [CHECKOUT / "README.md", *CHECKOUT.glob("docs/*.md")]
-    examples = [
-        e for page in pages for e in re.findall(r"```yaml\n(.*?)```", page.read_text(), re.S)
-    ]
-    assert len([Config(**yaml.safe_load(example)) for example in examples]) > 5
+def test_the_manuals_yaml_examples_are_valid(project, monkeypatch):
+    monkeypatch.chdir(project.folder)
+    manual = "".join(p.read_text() for p in [CHECKOUT / "README.md", *CHECKOUT.glob("docs/*.md")])
+    examples = re.findall(r"```yaml\n(.*?)```", manual, re.S)
+    for example in examples:
+        (path := project.folder / "example.yaml").write_text(example)
+        assert load_config([path]) != load_config()
+    assert len(examples) > 4

@@ -32,7 +32,7 @@ def load_config(overlays: Sequence[Path] = (), overrides: Json | None = None) ->
     base = DEFAULTS if DEFAULTS.is_file() else BUNDLE / DEFAULTS
     layers = [*map(read_layer, [base, *overlays]), Layer("the options", overrides or {})]
     try:
-        return Config.model_validate(reduce(_overlay, layers, {}))
+        return Config.model_validate(reduce(_overlay, layers, dict[str, object]()))
     except ValidationError as error:
         # A misspelt key also makes the right one go missing; the misspelling is the cause.
         first = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
