@@ -17,7 +17,7 @@ from matchbox.sticks.puzzle import Puzzle
 from matchbox.verdict import Verdict
 
 PUBLISHED = BUNDLE / "data" / "published.json"
-PUZZLES = [Puzzle.from_equation(e) for e in ("8-9=3", "5-9=4", "17-3=5", "04+4=50", "65-20=30")]
+PUZZLES = [Puzzle.from_equation(e) for e in ("8-9=3", "5-9=4", "16-3=5", "25+4=20", "35-20=25")]
 PROBLEMS = [
     {"id": f"sample/{n}", "subset": "sample", "problem": text, "answer": gold, "source": None}
     for n, (text, gold) in enumerate(

@@ -66,7 +66,7 @@ def test_filters_combine_and_pages_turn(page):
     choose(page, outcome="unanswered")
     assert count.inner_text() == "1 to 3 of 3"
     choose(page, group="L2")
-    assert page.locator("#answers button").all_inner_texts() == ["17-3=5"]
+    assert page.locator("#answers button").all_inner_texts() == ["16-3=5"]
     page.fill("[name=search]", "8-9")
     assert count.inner_text() == "No answer matches."
 

@@ -59,7 +59,7 @@ rule report:
         multiext(f"{RESULTS}/items", ".csv", ".parquet"),
         f"{RESULTS}/report.html",
     resources:
-        mem_mb=4000,
+        mem_mb=2000,
         runtime=15,
     params:
         stage("report", tasks=list(PLAN.rows), audited=AUDITED),

@@ -79,10 +79,12 @@ function turnPage(step) {
 }
 
 async function openAnswer(position) {
-  await loaded;
-  if (!view.matches[position]) return;
+  const [task, entry] = [view.task, view.matches[position]];
+  if (!entry) return;
+  // While the file loads, an item's block is whole once the next has begun.
+  if (!byId(`item-${entry.itemNumber + 1}`)) await loaded;
   view.opened = position;
-  showAnswer(view.task, view.matches[position]);
+  showAnswer(task, entry);
   byId("previous-item").ariaDisabled = position === 0;
   byId("next-item").ariaDisabled = position === view.matches.length - 1;
   if (!byId("item").open) byId("item").showModal();
@@ -100,7 +102,7 @@ byId("item").addEventListener("click", (event) => {
 });
 byId("item").addEventListener("close", () => {
   showPage(Math.floor(view.opened / PAGE_SIZE));
-  byId("answers").querySelectorAll("button")[view.opened % PAGE_SIZE].focus();
+  byId("answers").querySelectorAll("button")[view.opened % PAGE_SIZE]?.focus();
 });
 byId("filters").addEventListener("submit", (event) => event.preventDefault());
 byId("filters").addEventListener("input", (event) => {

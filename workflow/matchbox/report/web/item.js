@@ -61,7 +61,7 @@ function problemParts(problem, answer) {
 }
 
 function showAnswer(task, entry) {
-  const block = JSON.parse(byId(`item-${entry.itemNumber}`).textContent);
+  const block = JSON.parse(byId(`item-${entry.itemNumber}`).content.textContent);
   const answer = block.answers[entry.answerNumber];
   const where = [task.title, entry.item.group, entry.item.id, entry.repeat].filter(Boolean);
   byId("item-title").replaceChildren(task.models[entry.model], html("small", {}, where.join(" · ")));
