@@ -1,7 +1,6 @@
 """Find the final boxed answer in a reply."""
 
 import re
-from collections import deque
 from dataclasses import dataclass
 
 from matchbox.reasoning import split_reasoning
@@ -13,7 +12,7 @@ REACH = 50_000
 # Models echo the prompt's empty box, sometimes with a placeholder in it.
 _BLANK = r"(?:[\s~.…]|\\[,;:! ]|\\(?:q?quad|[lc]?dots|cdot)\b|(?:\\text)?\{\s*+\})*+"
 _OPENING = rf"\\(?:boxed|fbox|framebox)\s*+(?:\{{(?!{_BLANK}\}})|(?P<digits>\d++(?:\.\d++)?))"
-_BOX = re.compile(_OPENING)
+_FINAL_BOX = re.compile(rf".*({_OPENING})", re.DOTALL)
 _TOKEN = re.compile(rf"(?P<box>\\?{_OPENING})|\\.|[{{}}]", re.DOTALL)
 
 
@@ -33,10 +32,10 @@ def last_box(response: str) -> str | None:
 def closing_boxes(response: str) -> list[Box]:
     """The final box, after those that come shortly before it."""
     _, text = split_reasoning(response)
-    final = deque(_BOX.finditer(text), maxlen=1)
+    final = _FINAL_BOX.match(text)
     if not final:
         return []
-    start = final[0].start()
+    start = final.start(1)
     text = text[max(0, start - REACH) : start + REACH]
     spans = _outermost_boxes(text)
     if not spans or spans[-1].end <= min(start, REACH):

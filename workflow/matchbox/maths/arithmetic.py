@@ -49,9 +49,9 @@ class Arithmetic:
         self._inexact = False
 
     @property
-    def is_reliable(self) -> bool:
-        """Whether the smallest number met would show beside the largest, with bits to spare."""
-        return not self._inexact or 4 * self._spread + 128 <= self.mp.prec
+    def precision_needed(self) -> int:
+        """Enough for the smallest number met to show beside the largest, with bits to spare."""
+        return 4 * self._spread + 128 if self._inexact else 0
 
     def note(self, value: Number) -> Number:
         """Check and pay for a result."""
@@ -147,7 +147,8 @@ class Arithmetic:
 
     def call(self, name: str, *args: Number) -> Number:
         """One of mpmath's functions."""
-        if 4 * max(map(self.size, args)) > self.mp.prec:
+        args = tuple(map(self.inexact, args))
+        if self.precision_needed > self.mp.prec:
             raise ImpreciseError
         self.budget.spend(20 * self._weight**2)
-        return getattr(self.mp, name)(*map(self.inexact, args))
+        return getattr(self.mp, name)(*args)

@@ -34,8 +34,9 @@ def main_term(answer: Node, budget: Budget) -> Node | None:
     if len(errors) != 1 or errors[0].text not in "Oo":
         return None
     error = errors[0]
-    # n + O(1) is how a model says that it could not find the constant.
-    if answer.kind == "add" and error in answer.args and not error.symbols():
+    # n + O(log n) is how a model says that it could not find the exact count.
+    is_added = answer.kind == "add" and error in answer.args
+    if is_added and not (error.symbols() and _is_irrational(answer.replace({error: number(0)}))):
         return None
     main = answer.replace({error: number(0)})
     bound = answer.replace({error: error.args[0]})
@@ -43,6 +44,13 @@ def main_term(answer: Node, budget: Budget) -> Node | None:
     rest = Node("add", (bound, Node("negate", (main,))))
     smaller = (-1, 0) if error.text == "o" else (-1,)
     return main if growing and _trend(rest, main, growing, budget) in smaller else None
+
+
+def _is_irrational(term: Node) -> bool:
+    has_root = any(n.kind == "power" and n.args[1].has({"divide"}) for n in term.walk())
+    return (
+        has_root or term.has({"log", "exp", "zeta", "gamma"}) or bool({"π", "e"} & term.symbols())
+    )
 
 
 def _trend(a: Node, b: Node, growing: list[str], budget: Budget) -> int:

@@ -95,6 +95,9 @@ class _Binder:
             if _is_mixed_number(node.args):
                 return self.bind(branch("add", *node.args))
             return product(*map(self.bind, self._factors(list(node.args))))
+        if node.kind == "power" and node.args[0].kind == "power":  # 2^3^4 is 2^(3^4)
+            (base, lower), upper = node.args[0].args, node.args[1]
+            return self.bind(branch("power", base, branch("power", lower, upper)))
         if node.kind == "series":
             inner = _Binder(self.functions, self.indices | {node.args[0].text})
             return node.with_args(*map(inner.bind, node.args))
@@ -126,7 +129,7 @@ class _Binder:
             return head
         group = _core(rest[0])
         if function := _function_of(head):
-            listed = function in _VARIADIC and group.kind in ("set", "braces")
+            listed = group.kind == "set" or (group.kind == "braces" and function in _VARIADIC)
             if group.kind == "brackets" or listed:
                 return _with_core(rest.pop(0), _apply(head, group.args))
             argument = [self._take(rest)]

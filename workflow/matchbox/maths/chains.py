@@ -9,13 +9,15 @@ from matchbox.maths.clauses import INEQUALITIES, Clause, read_cases
 from matchbox.maths.cleanup import is_number
 from matchbox.maths.conditions import read_condition
 from matchbox.maths.limits import UndecidableError
+from matchbox.maths.notation import names
 from matchbox.maths.parsing import parse
 from matchbox.maths.points import free_variables
+from matchbox.maths.prose import check_wording, without_words
 from matchbox.maths.tree import Node, branch, subtraction, symbol
 from matchbox.maths.vocabulary import COPULAS, INTRODUCTIONS, is_word
 
+_UNEVALUATED = names(r"… \sum \prod \int \lim")
 _LINKS = COPULAS | {"=", "≈", "∼", "≍", "≡", ":", "∈"}
-_MAX_NOUN_WORDS = 6
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ def read_chain(tokens: list[str]) -> Chain:
     if find(tokens, INEQUALITIES | {r"\pmod"}):
         return Chain(_condition(tokens))
     links = split(tokens, _LINKS)
-    if len(links) > 1 and INTRODUCTIONS.issuperset(links[-1][1]):  # 5 is the answer
+    if len(links) > 1 and _only_describes(links[-1][1], links[-2][1]):
         links.pop()
     if not links:
         raise UndecidableError("it states no value")
@@ -42,26 +44,24 @@ def read_chain(tokens: list[str]) -> Chain:
     if len(links) == 1:
         return Chain(value)
     for _, link in links[:-1]:
-        _check_label(link)
+        check_wording(link, vocabulary.DENIALS)
     earlier = [tree for _, link in links[:-1] if (tree := _formula(link))]
     restatements = [tree for tree in earlier if _is_restatement(tree, value)]
-    if restatements and value.kind == "number" and "." in value.text:  # 1/3 = 0.333
+    if restatements and value.decimals() and not value.symbols():  # 1/3 = 0.333
         value, restatements[-1] = restatements[-1], value
+    is_asymptotic = any(link in ("≈", "∼", "≍") for link, _ in links)
     is_equation = len(links) == 2 and earlier and relation == "="
     return Chain(
         value,
         tuple(links[0][1]),
-        tuple(restatements) if relation == "=" or relation in COPULAS else (),
+        tuple(tree for tree in restatements if not (is_asymptotic and _variables(tree))),
         subtraction(earlier[0], _value(last)) if is_equation else None,
     )
 
 
 def piecewise(rows: list[Clause], values: list[Node]) -> Node:
-    cases = [
-        branch("row", v, read_condition(r.condition)) for r, v in zip(rows, values, strict=True)
-    ]
-    # "Otherwise" is the empty condition, and is tried last wherever it is written.
-    return branch("cases", *sorted(cases, key=lambda case: case.args[1] == branch("all")))
+    conditions = (read_condition(row.condition) for row in rows)
+    return branch("cases", *(branch("row", *case) for case in zip(values, conditions, strict=True)))
 
 
 def _condition(tokens: list[str]) -> Node:
@@ -71,6 +71,18 @@ def _condition(tokens: list[str]) -> Node:
     return test
 
 
+def _only_describes(last: list[str], before: list[str]) -> bool:
+    """As the ends of "5 is the answer", "30 = R(4, 5)" and "45 = 1 + ... + 9" do."""
+    if INTRODUCTIONS.issuperset(last):
+        return True
+    value = _formula(before)
+    if not value or _is_name(value):
+        return False
+    if tree := _formula(last):
+        return not _variables(value) and bind_alone(tree).kind in ("symbol", "call")
+    return bool(_UNEVALUATED.intersection(last[:-1]))
+
+
 def _without_approximation(links: list[tuple[str, list[str]]]) -> list[tuple[str, list[str]]]:
     """Drop a last link that only approximates the one before it."""
     relation, last = links[-1]
@@ -78,14 +90,20 @@ def _without_approximation(links: list[tuple[str, list[str]]]) -> list[tuple[str
     if relation not in ("≈", "∼") and not trails_off:
         return links
     if len(links) > 1 and (before := _formula(links[-2][1])):
-        is_decimal = len(links[-2][1]) == 1 and "." in before.text
-        if is_decimal and not trails_off:  # 1.41 ≈ √2
+        value = _formula(last)
+        is_exact = value and not value.is_whole_number and not value.decimals()
+        if before.decimals() and is_exact:  # 1.41 ≈ √2
             return [links[-1]]
-        if not _is_name(before) and (len(links) > 2 or relation != "∼" or not _variables(before)):
+        if not _is_name(before) and (relation != "∼" or _is_aside(before, value, len(links))):
             return _without_approximation(links[:-1])
     if relation == "≈" and not _variables(_value(last)):
         raise UndecidableError("it gives only an approximation")
     return links
+
+
+def _is_aside(before: Node, after: Node | None, links: int) -> bool:
+    """The ends of 1/3 ∼ 0.33 and f = n(n+1) ∼ n² are asides; that of h/n → 1/3 is the value."""
+    return links > 2 if _variables(before) else bool(after and after.decimals())
 
 
 def _value(tokens: list[str]) -> Node:
@@ -93,37 +111,16 @@ def _value(tokens: list[str]) -> Node:
         rows = read_cases(tokens[1:-1])
         if not all(row.value and row.condition for row in rows):
             raise UndecidableError("a case lacks its value or its condition")
-        return piecewise(rows, [parse(_without_words(row.value)) for row in rows])
+        return piecewise(rows, [parse(without_words(row.value)) for row in rows])
     if all(map(is_word, tokens)):
         return text_of(tokens)
-    tokens = _without_words(tokens)
+    tokens = without_words(tokens)
     return _formula(tokens) or Node("unread", text=" ".join(tokens))
 
 
 def text_of(tokens: list[str]) -> Node:
     kept = (token[1:] for token in tokens if token not in ('"the', '"a', '"an', '"it'))
     return Node("text", text=" ".join(kept).replace("-", " "))
-
-
-def _without_words(tokens: list[str]) -> list[str]:
-    start = next((i for i, token in enumerate(tokens) if token not in INTRODUCTIONS), 0)
-    tokens = tokens[start:]
-    end = next(iter(find(tokens, set(filter(is_word, tokens)))), 0)
-    nouns = tokens[end:]
-    if nouns[-2:] in (["^", "2"], ["^", "3"]) or nouns[-4:-1] in (["^", "{", "2"], ["^", "{", "3"]):
-        nouns = nouns[: nouns.index("^")]  # cm²
-    harmless = all(
-        is_word(noun) and noun not in vocabulary.MODIFIERS and not noun.endswith("ths")
-        for noun in nouns
-        if noun != '"paths'
-    )
-    return tokens[:end] if end and harmless and len(nouns) <= _MAX_NOUN_WORDS else tokens
-
-
-def _check_label(tokens: list[str]) -> None:
-    is_loose_bound = '"bound' in tokens and not vocabulary.SHARP.intersection(tokens)
-    if is_loose_bound or find(tokens, vocabulary.DENIALS):
-        raise UndecidableError("its words deny or weaken the value")
 
 
 def _formula(tokens: list[str]) -> Node | None:
@@ -141,24 +138,19 @@ def _variables(tree: Node) -> set[str]:
 
 def _is_name(tree: Node) -> bool:
     """Whether it names a quantity, as c, f(n) and |G| do, and is not itself a value."""
-    bound = bind_alone(tree)
-    if bound.kind in ("abs", "power") and bound.args[0].text not in "xyzeπ":
-        bound = bound.args[0]
-    if bound.kind == "symbol":
+    if tree.kind == "run" and [arg.kind for arg in tree.args] == ["symbol", "brackets"]:
         return True
-    return bound.has({"call", "subscript", "brackets", "series"}) and bool(
-        bound.symbols() or bound.text
-    )
+    bound = bind_alone(tree)
+    is_power = bound.kind == "power" and not bound.args[1].has({"divide"})
+    if (is_power or bound.kind == "abs") and bound.args[0].text not in ("x", "y", "z", "e", "π"):
+        bound = bound.args[0]
+    return bound.kind == "symbol" or bound.has({"call", "subscript", "brackets", "set", "builder"})
 
 
 def _is_restatement(link: Node, value: Node) -> bool:
     """45 - 1 and n(n+1)/2 are; so is x + 1, for x + 1 = 4 doesn't say that the answer is 4."""
-    if (
-        _is_name(link)
-        or value.kind in ("unread", "text")
-        or bind_alone(link).has({"gamma", "zeta"})
-    ):
+    if _is_name(link) or value.has({"unread", "text"}):
         return False
     variables = _variables(link)
-    unknown = len(variables) == 1 and link.has({"number"}) and len(min(variables)) == 1
+    unknown = len(variables) == 1 and link.has({"number", "negate"})
     return unknown or variables <= _variables(value)

@@ -11,6 +11,10 @@ from matchbox.maths.vocabulary import PROPERTIES, QUALIFIERS, is_word
 
 INEQUALITIES = names("< > ≤ ≥ ≠ ∉ ∣ ∤ ≢ ≪ ≫")
 _CONDITIONAL = INEQUALITIES | PROPERTIES | {"∈", r"\pmod"}
+# Whether a bound is a sharp one is checked later, with the other qualifiers.
+_HARMFUL_IN_REMARKS = vocabulary.MODIFIERS - vocabulary.words(
+    "is are and to over lower upper bound"
+)
 _SEPARATORS = (",", ";", '"and', '"or')
 
 
@@ -98,9 +102,7 @@ def _opened(remark: list[str]) -> list[str] | None:
         return ['"for', *remark] if find(remark, _CONDITIONAL | {"=", "≡", "∼"}) else None
     if not is_word(first):
         return None
-    harmful = vocabulary.MODIFIERS - vocabulary.COPULAS - {'"and', '"to', '"over'}
-    if vocabulary.SHARP.intersection(remark):
-        harmful -= vocabulary.words("lower upper bound")
-    if harmful.intersection(remark) or find(remark, [t for t in remark if is_number(t)])[:1] == [1]:
+    names_a_rival = any(map(is_number, remark[1:2]))  # (strictly 31)
+    if names_a_rival or _HARMFUL_IN_REMARKS.intersection(remark):
         raise UndecidableError("a remark in brackets may change what it means")
     return ['"with', *remark]

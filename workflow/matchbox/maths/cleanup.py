@@ -15,13 +15,15 @@ _PIECE = re.compile(
     re.DOTALL,
 )
 _CONTROLS = notation.STYLES | notation.TEXT_STYLES | notation.MARKS.keys() | {r"\operatorname"}
+_ALSO_WORDS = ("area", "Area")
 _POSTFIX = notation.names("! !! ' † % ° ∞")
 
 
-def tokenise(text: str) -> list[str]:
+def tokenise(text: str, expect_list: bool = False) -> list[str]:
+    """Where a list is expected, 1,200 is two numbers."""
     if len(text) > MAX_LENGTH:
         raise UndecidableError(f"it is longer than {MAX_LENGTH:,} characters")
-    tokens = _pair_bars(_settle_gaps(translate_phrases(list(_tokens(respell(text))))))
+    tokens = _pair_bars(_settle_gaps(translate_phrases(list(_tokens(respell(text, expect_list))))))
     while tokens:
         if tokens[-1] in (".", ",", ";"):
             tokens.pop()
@@ -100,7 +102,7 @@ def _named(command: str, name: str) -> str:
 
 def _letters(run: str, prose: bool, before: str, after: str) -> list[str]:
     """A run of letters is an operator, a word, or a product of variables."""
-    if run in notation.OPERATORS and not (prose and run in ("Area", "min", "max") and after == "}"):
+    if run in notation.OPERATORS and not (prose and run in _ALSO_WORDS):
         return [notation.OPERATORS[run]]
     if run in notation.GREEK:
         return [notation.GREEK[run]]

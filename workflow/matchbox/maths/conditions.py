@@ -2,12 +2,11 @@
 
 import re
 
-from matchbox.maths.brackets import split
 from matchbox.maths.cleanup import is_symbol
 from matchbox.maths.limits import UndecidableError
 from matchbox.maths.parsing import parse
 from matchbox.maths.regions import TESTS
-from matchbox.maths.tree import Node, branch, symbol
+from matchbox.maths.tree import ALWAYS, Node, symbol
 from matchbox.maths.vocabulary import COPULAS, OTHERWISE, QUALIFIERS, words
 
 _FILLERS = QUALIFIERS | COPULAS | words("all every each any a an that integer integers number")
@@ -17,7 +16,7 @@ _REWRITES = [
     (r"(≡|≢)([^≡≢]*?)\\mod", r"\1\2\\pmod"),
     (r"=(?=[^=]*\\pmod)", "≡"),
     (r'^("even|"odd|"prime) (\S+)( [<>≤≥].*)?$', r"\2 \1 , \2\3"),
-    (r" , \S$", ""),
+    (r" , [^\s\d…]$", ""),
     (r'(\S+) "not (?:"divisible "by|"multiple "of) (\S+)', r"\2 ∤ \1"),
     (r'(\S+) (?:"divisible "by|"multiple "of) (\S+)', r"\2 ∣ \1"),
     (r'"divides', "∣"),
@@ -28,14 +27,14 @@ _REWRITES = [
 def read_condition(tokens: list[str]) -> Node:
     """What the grammar can't read is kept as prose, which is equal only to the same prose."""
     if OTHERWISE.intersection(tokens):
-        return branch("all")
+        return ALWAYS
     kept = [token for token in tokens if token not in _FILLERS]
     text = " ".join(kept).strip(",.; ")
     for pattern, replacement in _REWRITES:
         text = re.sub(pattern, replacement, text)
     text = re.sub(f"([=≠≡≢]) ({_LIST})", _as_set, text)
     try:
-        test = parse(_with_connectives(text.split()))
+        test = parse(re.sub(r', (?="and|"or)', "", text).split())
     except UndecidableError:
         test = None
     if test and all(part.kind in TESTS for part in _parts(test)):
@@ -49,13 +48,6 @@ def _as_set(found: re.Match[str]) -> str:
     relation = {"=": "∈", "≠": "∉"}.get(found[1], found[1])
     members = found[2].replace(', "or', ",").replace('"or', ",")
     return rf"{relation} \{{ {members} \}}"
-
-
-def _with_connectives(tokens: list[str]) -> list[str]:
-    joined: list[str] = []
-    for separator, clause in split(tokens, (",", '"and', '"or')):
-        joined += ["∨" if separator == '"or' else "∧"] * bool(joined) + clause
-    return joined
 
 
 def _parts(test: Node) -> list[Node]:

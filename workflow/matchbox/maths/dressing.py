@@ -10,6 +10,7 @@ from matchbox.maths.clauses import Clause, read_clauses
 from matchbox.maths.conditions import read_condition
 from matchbox.maths.limits import UndecidableError
 from matchbox.maths.parsing import parse
+from matchbox.maths.prose import check_wording
 from matchbox.maths.regions import TESTS
 from matchbox.maths.tree import Node, branch
 from matchbox.maths.vocabulary import is_word
@@ -35,6 +36,8 @@ def read_answer(tokens: list[str]) -> Answer:
     if not clauses:
         raise UndecidableError("it states no value")
     chains = tuple(read_chain(clause.value) for clause in clauses)
+    if _ends_in_conclusion(chains):
+        clauses, chains = clauses[-1:], chains[-1:]
     values = [chain.value for chain in chains]
     if len(clauses) == 1:
         return _qualified(chains[0], clauses[0].condition)
@@ -50,6 +53,12 @@ def explain_unread(tree: Node) -> None:
             bind_alone(parse(node.text.split()))
 
 
+def _ends_in_conclusion(chains: tuple[Chain, ...]) -> bool:
+    """As in a = 1, b = 2, a + b = 3."""
+    *steps, last = (set(chain.label) for chain in chains)
+    return len(steps) > 1 and all(step and step < last for step in steps)
+
+
 def _several(clauses: list[Clause], values: list[Node]) -> Node:
     either = any(clause.joiner == '"or' for clause in clauses)
     if all(value.kind in TESTS for value in values):
@@ -62,6 +71,7 @@ def _qualified(chain: Chain, qualifier: list[str]) -> Answer:
         return Answer(chain.value, (chain,))
     if {'"only', *vocabulary.OTHERWISE}.intersection([*qualifier, *chain.label[-1:]]):
         raise UndecidableError("it claims the value for some cases only")
+    check_wording(qualifier)
     condition = read_condition(qualifier)
     parts = condition.args if condition.kind == "all" else (condition,)
     equations = tuple(part for part in parts if part.kind == "relation" and part.text == "=")

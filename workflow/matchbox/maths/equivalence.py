@@ -106,7 +106,8 @@ def _agree(gold: Node, answer: Node, at: Evaluator) -> bool:
         return at.calc.is_close(expected, at.value(answer))
     except NoCaseError:
         # Cases may leave out the small values that a plain formula doesn't mean to cover.
-        if gold.kind == "cases" or all(value > _SMALL for value in at.point.values()):
+        floor = 0 if gold.kind == "cases" else _SMALL
+        if all(value > floor for value in at.point.values()):
             return False
         raise
 

@@ -10,7 +10,7 @@ from functools import lru_cache
 from matchbox.maths.arithmetic import Arithmetic, Number, TooLargeError, UndefinedError
 from matchbox.maths.functions import FUNCTIONS
 from matchbox.maths.limits import MAX_TERMS, UndecidableError
-from matchbox.maths.tree import Node
+from matchbox.maths.tree import ALWAYS, Node
 
 Point = Mapping[str, Number]
 
@@ -20,7 +20,7 @@ NUMBER_SETS = ("ℝ", "ℤ", "ℕ")
 
 
 class NoCaseError(UndefinedError):
-    """None of the cases covers this point."""
+    """The cases give no value at this point, or more than one."""
 
 
 @lru_cache(maxsize=1024)
@@ -60,14 +60,18 @@ class Evaluator:
             case "series":
                 return self._series(node)
             case "cases":
-                return self.value(self.case(node))
+                return self._case(node)
         raise UndecidableError("arithmetic is done on something that is not a number")
 
-    def case(self, cases: Node) -> Node:
-        for value, condition in (row.args for row in cases.args):
-            if self.holds(condition):
-                return value
-        raise NoCaseError
+    def _case(self, cases: Node) -> Number:
+        """A case for particular values overrides the others, which must agree where they meet."""
+        rows = [row.args for row in cases.args if self.holds(row.args[1])]
+        rows = [row for row in rows if row[1] != ALWAYS] or rows
+        rows = [row for row in rows if row[1].text in ("=", "∈")] or rows
+        values = [self.value(value) for value, _ in rows]
+        if not values or not all(self.calc.is_close(values[0], value) for value in values):
+            raise NoCaseError
+        return values[0]
 
     def _arbitrary(self, node: Node) -> Fraction:
         """An unknown function: equal on equal arguments, and otherwise without a pattern."""

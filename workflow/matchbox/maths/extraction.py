@@ -8,10 +8,13 @@ _NEARBY = 80  # characters
 _MAX_BOXES = 8
 _MARKUP = re.compile(r"\\(?:text\w*|mathrm|q?quad|displaystyle|[()\[\],;! ])|[${}*~]")
 _MAYBE = r"(?:,? ?(?:possibly|maybe|perhaps|else|alternatively|equivalently|it is|it could be),?)*"
-_OR = re.compile(rf"(?:[^.]*\bor|\.? ?(?:or|alternatively,?)){_MAYBE}(?: ?\S{{1,12}} ?=)?", re.I)
+_OR = re.compile(rf"(?:[^.]*\bor|\.? ?(?:or|alternatively,?)|/){_MAYBE}(?: ?\S{{1,12}} ?=)?", re.I)
 _AND = re.compile(r",|,? ?and")
-_RIVAL_BEFORE = re.compile(rf"(?:either|is|be) (-?\d+),? or{_MAYBE}$")
-_RIVAL_AFTER = re.compile(rf"[,( ]*or{_MAYBE} (-?\d+) ?(?:\)|[.,;]?$|[.,;] )")
+# A rival outside a box is a whole number or a formula. A decimal is taken for an approximation.
+_RIVAL = r"(?:(-?\d+)|\$([^$.]+)\$|\\\(([^.]+?)\\\))"
+_EDGE = r"(?:[\s,*$]|\\[()\[\]])*"
+_RIVAL_BEFORE = re.compile(rf"\b(?:either|is|be) {_RIVAL},? or{_MAYBE}{_EDGE}$")
+_RIVAL_AFTER = re.compile(rf"{_EDGE}\(?or{_MAYBE} {_RIVAL}(?:\)|[.,;]?(?:\n|$)|[.,;] | if| dep)")
 
 
 def extract_answer(response: str) -> str | None:
@@ -21,20 +24,24 @@ def extract_answer(response: str) -> str | None:
         return None
     box = boxes.pop()
     answer = box.content
-    if rival := _RIVAL_AFTER.match(_prose(box.after[:_NEARBY])):
-        answer = _either(answer, rival[1])
+    if rival := _RIVAL_AFTER.match(box.after[:_NEARBY]):
+        answer = _either(answer, "".join(rival.groups("")))
     while boxes and len(box.before) <= _NEARBY:
-        gap = _prose(box.before)
-        if not (_OR.fullmatch(gap) or _AND.fullmatch(gap)):
+        gap, previous = _prose(box.before), boxes.pop()
+        if _OR.fullmatch(gap):
+            answer = _either(previous.content, answer)
+        elif not _AND.fullmatch(gap) or _label(previous.content) != _label(box.content):
             break
-        box = boxes.pop()
-        if box.content != answer:
-            answer = (
-                _either(box.content, answer) if _OR.fullmatch(gap) else f"{box.content}, {answer}"
-            )
-    if rival := _RIVAL_BEFORE.search(_prose(box.before[-_NEARBY:])):
-        answer = _either(rival[1], answer)
+        elif previous.content != answer:
+            answer = f"{previous.content}, {answer}"
+        box = previous
+    if rival := _RIVAL_BEFORE.search(box.before[-_NEARBY:]):
+        answer = _either("".join(rival.groups("")), answer)
     return answer
+
+
+def _label(content: str) -> str:
+    return content.rpartition("=")[0].partition("=")[0].strip()
 
 
 def _either(first: str, second: str) -> str:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from fractions import Fraction
-from functools import cmp_to_key, partial, reduce
+from functools import cmp_to_key, lru_cache, partial, reduce
 
 from matchbox.maths.arithmetic import Arithmetic, Number, TooLargeError, UndefinedError, check_size
 from matchbox.maths.limits import PRECISIONS
@@ -33,14 +33,21 @@ def _log(calc: Arithmetic, value: Number) -> Number:
 
 
 def _special(name: str, calc: Arithmetic, value: Number) -> Number:
-    """These take seconds at the highest precision, or far from the origin."""
+    """These take seconds at a high precision, or far from the origin."""
     if calc.mp.prec > PRECISIONS[1] or abs(value) > 100 or value.imag:
         raise TooLargeError
-    calc.budget.spend(calc.mp.prec * (4 if name == "zeta" else 1) // 2)
+    is_slow = name == "zeta" and calc.whole(value) is None
+    call = (calc.mp, name, calc.inexact(value))
+    calc.budget.spend_once(call, calc.mp.prec * 20 if is_slow else calc.mp.prec // 2)
     try:
-        return calc.call(name, value)
+        return _cached(*call)
     except ValueError:  # a pole
         raise UndefinedError from None
+
+
+@lru_cache(maxsize=256)
+def _cached(context: object, name: str, value: Number) -> Number:
+    return getattr(context, name)(value)
 
 
 def _falling(calc: Arithmetic, top: Number, count: int, step: int = 1) -> Number:

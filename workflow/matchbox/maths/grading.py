@@ -33,7 +33,8 @@ def same_answer(a: str, b: str) -> bool:
 def _difference(gold: str, answer: str) -> str | None:
     if gold.strip() == answer.strip():
         return None
-    expected, given = tokenise(gold), tokenise(answer)
+    expected = tokenise(gold)
+    given = tokenise(answer, expect_list="," in expected)
     if expected and expected == given:
         return None
     return mismatch(read_answer(expected), read_answer(given))

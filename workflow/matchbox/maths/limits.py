@@ -6,7 +6,7 @@ MAX_NODES = 1_000  # in its tree
 MAX_BITS = 2**17  # in an exact numerator or denominator
 MAX_TERMS = 5_000  # in a sum or product; a twenty-fifth of it where there are variables
 MAX_STEPS = 60_000  # arithmetic on small numbers costs one step, on large ones more
-PRECISIONS = (384, 1536, 6144)  # bits, tried in turn
+PRECISIONS = (384, 768, 1536, 6144)  # bits, tried in turn
 
 
 class UndecidableError(Exception):
@@ -18,6 +18,12 @@ class Budget:
 
     def __init__(self) -> None:
         self._steps = MAX_STEPS
+        self._paid_for: set[object] = set()
+
+    def spend_once(self, result: object, steps: int) -> None:
+        """For a result that is cached: it costs the same whether or not the cache was warm."""
+        self.spend(0 if result in self._paid_for else steps)
+        self._paid_for.add(result)
 
     def spend(self, steps: int) -> None:
         self._steps -= steps

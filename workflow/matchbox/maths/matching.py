@@ -1,17 +1,13 @@
 """Compare two answers as they were read, with their labels, chains and qualifiers."""
 
-from fractions import Fraction
-from functools import partial
-
 from matchbox.maths.binding import bind, bind_alone
 from matchbox.maths.dressing import Answer, explain_unread
 from matchbox.maths.equivalence import Comparison
-from matchbox.maths.evaluation import Evaluator
 from matchbox.maths.limits import Budget, UndecidableError
 from matchbox.maths.parsing import check_tree
 from matchbox.maths.points import free_variables
 from matchbox.maths.sampling import find_difference
-from matchbox.maths.tree import Node, branch, number, product
+from matchbox.maths.tree import Node, branch, number, product, subtraction
 
 
 def mismatch(gold: Answer, answer: Answer) -> str | None:
@@ -20,7 +16,7 @@ def mismatch(gold: Answer, answer: Answer) -> str | None:
     equation, other = _equation(gold), _equation(answer)
     if equation and other and _same_equation(equation, other, budget):
         return None
-    if equation and _is_implicit(gold):
+    if equation and _is_implicit(equation, gold.value):
         return "it is not the same equation"
     expected, given = _comparable(gold, answer)
     if expected != given:
@@ -44,6 +40,10 @@ def _comparable(gold: Answer, answer: Answer) -> tuple[Node, Node]:
         if sorted(labels[0]) == sorted(labels[1]):
             given = given.with_args(*(given.args[labels[1].index(label)] for label in labels[0]))
         expected = Node("brackets", expected.args, "()")
+    if expected.kind == "brackets" and given.kind == "cases":
+        values, conditions = zip(*(row.args for row in given.args), strict=True)
+        if all(condition.text == "=" for condition in conditions):  # 4 for r = 1, 5 for r = 2
+            given = branch("list", *values)
     if gold.condition and free_variables(expected) and not expected.has({"set", "brackets"}):
         expected = branch("cases", branch("row", expected, gold.condition))
         if answer.condition:
@@ -72,12 +72,10 @@ def _equation(side: Answer) -> Node | None:
     return equation if is_plain and free_variables(bound) else None
 
 
-def _is_implicit(gold: Answer) -> bool:
+def _is_implicit(equation: Node, value: Node) -> bool:
     """x² + y² = 1 is all answer; in y = 2x + 1 the left side may be only a label."""
-    equation = gold.chains[0].equation
-    assert equation
     left = bind_alone(equation.args[0])
-    return left.kind in ("add", "multiply", "divide") and not left.symbols() <= gold.value.symbols()
+    return left.kind in ("add", "multiply", "divide") and not left.symbols() <= value.symbols()
 
 
 def _same_equation(gold: Node, answer: Node, budget: Budget) -> bool:
@@ -101,19 +99,19 @@ def _differ_by_degree_sign(gold: Node, answer: Node) -> bool:
     return gold == branch("degrees", answer) or answer == branch("degrees", gold)
 
 
-def _is_rounding(decimal: Node, exact: Node, budget: Budget) -> bool:
-    digits = decimal.args[0] if decimal.kind == "negate" else decimal
-    if digits.kind != "number" or "." not in digits.text or free_variables(exact):
+def _is_rounding(rounded: Node, exact: Node, budget: Budget) -> bool:
+    """Whether they are closer than one unit in the last decimal place."""
+    if len(rounded.decimals()) != 1 or free_variables(rounded, exact):
         return False
-    unit = Fraction(1, 10 ** len(digits.text.partition(".")[2]))
+    (digits,) = rounded.decimals()
+    unit = number("." + "1".zfill(len(digits.text.partition(".")[2])))
+    nudged = rounded.replace({digits: branch("add", digits, unit)})
+    errors = (branch("abs", subtraction(rounded, other)) for other in (exact, nudged))
+    is_near = Node("relation", tuple(errors), "<")
     try:
-        return not find_difference(partial(_within, unit, decimal, exact), exact, decimal, budget)
+        return not find_difference(lambda at: at.holds(is_near), exact, rounded, budget)
     except UndecidableError:
         return False
-
-
-def _within(unit: Fraction, a: Node, b: Node, at: Evaluator) -> bool:
-    return at.calc.order(abs(at.calc.add(at.value(a), -at.value(b))), unit) < 0
 
 
 def _check_chains(answer: Answer, budget: Budget) -> None:

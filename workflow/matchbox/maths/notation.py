@@ -41,7 +41,7 @@ OPERATORS = {name: f"\\{name}" for name in FUNCTIONS} | table(r"""
     \asinh arcsinh arsinh
     \acosh arccosh arcosh
     \atanh arctanh artanh
-    \abs vol Vol Area card
+    \abs vol Vol area Area card
     \sqrt sqrt
     \binom binom
     \mod mod bmod modulo

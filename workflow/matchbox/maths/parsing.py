@@ -86,20 +86,21 @@ class _Builder(Transformer[Token, Node]):
     def subtract(self, left: Node, right: Node) -> Node:
         return self.add(left, branch("negate", right))
 
+    def progression(self, start: Node, last: Node) -> Node:
+        """Only 1 + 2 + ... + n and the like: other patterns are guesses."""
+        terms = [int(term.text) for term in start.args if term.is_whole_number]
+        counts_up = terms and terms == list(range(terms[0], terms[0] + len(start.args)))
+        if start.kind != "add" or not counts_up or last.has({"power", "factorial"}):
+            raise UndecidableError("it has a sum with an ellipsis")
+        first = start.args[0]
+        count = branch("add", subtraction(last, first), number(1))
+        return quotient(product(count, branch("add", first, last)), number(2))
+
     def either_sign(self, sign: Token, value: Node) -> Node:
         return product(Node("sign", text=str(sign)), value)
 
     def add_either(self, left: Node, sign: Token, right: Node) -> Node:
         return self.add(left, self.either_sign(sign, right))
-
-    def power(self, base: Node, exponent: Node) -> Node:
-        storeys = []
-        while base.kind == "power":  # 2^3^4 is 2^(3^4)
-            storeys.append(base.args[0])
-            base = base.args[1]
-        for storey in (base, *reversed(storeys)):
-            exponent = branch("power", storey, exponent)
-        return exponent
 
     def copies(self, _: Token, count: Node) -> Node:
         return count
@@ -136,6 +137,9 @@ class _Builder(Transformer[Token, Node]):
         if relation != "=":
             raise UndecidableError("it has a sum or product with no first and last term")
         return Node("series", (self.symbol(index), *parts), sign[1:])
+
+    def all(self, left: Node, right: Node) -> Node:
+        return _extend("all", left, right)
 
     def operation(self, left: Node, operator: Token, right: Node) -> Node:
         return Node("operation", (left, right), str(operator))

@@ -1,6 +1,7 @@
 """Run a test of two trees at each sample point, at a precision high enough to trust."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from threading import Lock
 from typing import TypeVar
 
@@ -22,16 +23,17 @@ class OutOfRangeError(UndecidableError):
 
 
 def compute(task: Callable[[Evaluator], T], point: Point, budget: Budget, complex_ok: bool) -> T:
+    needed = 0
     # Another point is cheaper than the highest precision.
-    for precision in PRECISIONS[:2] if point else PRECISIONS:
-        calc = Arithmetic(precision, budget, complex_ok)
-        try:
-            with _MPMATH:
-                result = task(Evaluator(calc, point))
-        except ImpreciseError:
+    for precision in PRECISIONS[:-1] if point else PRECISIONS:
+        if precision < needed:
             continue
-        if calc.is_reliable:
-            return result
+        calc = Arithmetic(precision, budget, complex_ok)
+        with _MPMATH, suppress(ImpreciseError):
+            result = task(Evaluator(calc, point))
+            if calc.precision_needed <= precision:
+                return result
+        needed = calc.precision_needed
     raise TooLargeError
 
 

@@ -36,6 +36,7 @@ _RULES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"[₀-₉₊₋ₐₑₕᵢⱼₖₗₘₙₚᵣₛₜₓ]+", lambda found: f"_{{{_plain(found[0])}}}"),
     (r"[¼-¾⅐-⅞]", lambda found: r"\frac{{{}}}{{{}}}".format(*_plain(found[0]).split("⁄"))),
     (r"[\uff01-\uff5e\U0001d400-\U0001d537\U0001d56c-\U0001d7ffℎ]", lambda found: _plain(found[0])),
+    (r"(?<!\\)\\\\(?=[a-z]{2})(?!.*\\end)", r"\\"),  # escaped once too often
     (r"∛", r"\\sqrt[3]"),
     (r"∜", r"\\sqrt[4]"),
     (r"^\*\*(.+)\*\*$", r"\1"),
@@ -58,6 +59,8 @@ _RULES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (rf"{_SIZE}\s*\.", " "),
     (r"\\(?:left|[Bb]igg?l)\s*(?:\||\\vert\b)", r"\\lvert "),
     (r"\\(?:right|[Bb]igg?r)\s*(?:\||\\vert\b)", r"\\rvert "),
+    (r"\\left\s*\]", "("),
+    (r"\\right\s*\[", ")"),
     (r"\\sqrt\s*\[", r"\\root "),
     # An upright word that takes an argument, or is capitalised, is a name and not prose.
     (r"\\(?:text|mathrm|mathsf)(?=\{[A-Za-z]{2,}\}(?:[(_]|\\left\())", r"\\operatorname"),
@@ -70,10 +73,9 @@ _RULES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"\\log_(?!10)(\d)", r"\\log_{\1}"),
     # Numbers
     (
-        r"(?<![\d.^_])\d{1,3}(?:(?:\{,\}|,\\!|\\[,; ]|[ ~\u00a0\u2009\u202f])\s?\d{3})+(?!\d)",
+        r"(?<![\d.^_])\d{1,3}(?:(?:\{,\}|\\[,; ]|[ ~\u00a0\u2009\u202f])\s?\d{3})+(?!\d)",
         _ungroup,
     ),
-    (r"(?<![\d.^_])(?<!\d,)[1-9]\d{0,2}(?:,\d{3})+(?!,?\d)", _ungroup_outside_brackets),
     (r"(?<=\.\d{3})(?:\\,\d{1,3})+", _ungroup),
     (r"(?<=\d)\{\.\}(?=\d)", "."),
     (r"(?<=\d)\{,\}(?=\d{1,2}(?!\d))", "."),
@@ -82,11 +84,14 @@ _RULES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"(?:^|(?<==))\s*(-?(?:\d\.\d+|1|\d(?=e\d|E)))[eE]([-+]?\d+)$", r"\1*10^{\2}"),
     (r"(?<![\w.^/])(\d+)/(\d+)(?:\s|\\[,; ])+(?=[A-Za-zα-ω(]|\\pi)", r"\\frac{\1}{\2} "),
 ]
+_COMMA_GROUPS = re.compile(r"(?<![\d.^_])(?<!\d,)[1-9]\d{0,2}(?:,\d{3})+(?!,?\d)")
 _COMPILED = [(re.compile(pattern, re.DOTALL), replacement) for pattern, replacement in _RULES]
 
 
-def respell(text: str) -> str:
-    text = text.strip()
+def respell(text: str, expect_list: bool) -> str:
+    text = text.strip().replace(",\\!", ",")
+    if not expect_list:
+        text = _COMMA_GROUPS.sub(_ungroup_outside_brackets, text)
     for pattern, replacement in _COMPILED:
         text = pattern.sub(replacement, text)
     return text

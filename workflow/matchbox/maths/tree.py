@@ -23,6 +23,9 @@ class Node:
     def symbols(self) -> set[str]:
         return {node.text for node in self.walk() if node.kind == "symbol"}
 
+    def decimals(self) -> list["Node"]:
+        return [node for node in self.walk() if node.kind == "number" and "." in node.text]
+
     def with_args(self, *args: "Node") -> "Node":
         return Node(self.kind, args, self.text)
 
@@ -34,6 +37,9 @@ class Node:
     @property
     def is_whole_number(self) -> bool:
         return self.kind == "number" and self.text.isdigit()
+
+
+ALWAYS = Node("all")  # the condition "otherwise"
 
 
 def branch(kind: str, *args: Node) -> Node:

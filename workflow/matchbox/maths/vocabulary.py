@@ -27,8 +27,9 @@ INTRODUCTIONS = words(
     "the a an answer final result value exact exactly precisely always just only all total minimum"
     " maximum min max minimal maximal optimal sharp limit probability dimension degree rank index"
     " sum constant exponent threshold critical radius area variance asymptotically of set interval"
-    " group tuple pair option choice namely number integer prime"
+    " group tuple pair option choice namely number integer prime order cyclic"
 )
+ANNOUNCERS = words("exactly precisely has have admits contains needs requires get obtain")
 
 # Nearly any noun may follow a value, so here it is the harmful words that are listed.
 MODIFIERS = words(
@@ -38,9 +39,10 @@ MODIFIERS = words(
     " tripled half halved halves third thirds quarter quarters squared cubed factorial root power"
     " inverse reciprocal negative negated divided multiplied choose dozen dozens hundred hundreds"
     " thousand thousands million millions billion billions trillion excluded excluding onwards"
-    " onward upwards up to is are log fails impossible"
+    " onward upwards up to is are log fails impossible per"
 )
-DENIALS = words("not no never cannot isn't neither nor approximate estimate")
+DENIALS = words("not no never cannot isn't neither nor")
+WEAKENERS = words("bound approximate approximation estimate error")
 SHARP = words("sharp tight best optimal exact")
 DOUBTS = words(
     "maybe perhaps possibly probably likely presumably unsure uncertain unknown unclear guess"
@@ -64,9 +66,11 @@ _PHRASES = {
     "approximately|approx|roughly|about": "≈",
     "not equal to": "≠",
     "equal to|that is|(or )?equivalently|ie|isomorphic to": "=",
-    "tends to|converges to|asymptotic to": "∼",
+    "(tends|converges|diverges|asymptotic) to": "∼",
+    "(and )?(is|are) (needed|necessary|required|attainable|achievable)": "",
     "if and only if|iff": '"iff',
     "only (if|when|for)": '"unless',
+    "(under|in) (the |this )?(condition|assumption|regime|range|case)( that)?": '"for',
     "such that": '"with',
     "up to (isomorphism|equivalence|conjugacy|symmetry)|almost (surely|everywhere)": "",
     "(positive |plus )?infinity|infinite|infinitely many|unbounded": "∞",

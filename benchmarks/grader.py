@@ -1,0 +1,98 @@
+"""Compare matchbox's boxed-answer grader with math-verify, for accuracy and time.
+
+uv run --with math-verify python benchmarks/grader.py
+
+Set MATCHBOX_SHARED to a folder with arxivmath/ to add its cases.
+"""
+
+import logging
+import os
+import statistics
+import sys
+import time
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+from matchbox.maths.grading import grade_boxed
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+from maths.grading_cases import own_cases, shared_cases
+from maths.hostile_cases import HOSTILE
+
+
+@dataclass(frozen=True)
+class Trial:
+    expected: bool
+    accepted: bool
+    seconds: float
+
+
+def matchbox_accepts(gold, response):
+    return grade_boxed(gold, response).correct
+
+
+def math_verify_accepts(gold, response):
+    """With boxes preferred, and its default limit of 5 s on each step."""
+    from math_verify import LatexExtractionConfig, parse, verify
+
+    boxes_first = [LatexExtractionConfig(boxed_match_priority=0)]
+    return verify(parse(rf"\boxed{{{gold}}}", boxes_first), parse(response, boxes_first))
+
+
+def try_case(accepts, case):
+    start = time.perf_counter()
+    accepted = accepts(case.gold, case.response)
+    return Trial(case.correct, accepted, time.perf_counter() - start)
+
+
+def print_table(header, rows):
+    for row in (header, ["---"] * len(header), *rows):
+        print("|", " | ".join(map(str, row)), "|")
+    print(flush=True)
+
+
+def summary(trials):
+    seconds = [trial.seconds for trial in trials]
+    return [
+        f"{statistics.mean(trial.accepted == trial.expected for trial in trials):.1%}",
+        sum(trial.accepted and not trial.expected for trial in trials),
+        f"{statistics.median(seconds) * 1000:.2f}",
+        f"{statistics.mean(seconds) * 1000:.2f}",
+        f"{max(seconds) * 1000:.0f}",
+    ]
+
+
+def main():
+    logging.disable()  # math-verify logs each reply that it gives up on, in full
+    graders = {
+        "matchbox": matchbox_accepts,
+        f"math-verify {version('math-verify')}": math_verify_accepts,
+    }
+    for accepts in graders.values():
+        accepts(r"\sqrt{4x}", r"\boxed{2x^{1/2}}")  # imports and grammars are not timed
+
+    suites = {"own": own_cases()}
+    if shared := os.environ.get("MATCHBOX_SHARED"):
+        suites |= {
+            name: shared_cases(Path(shared), name) for name in ("grading-cases", "real-boxes")
+        }
+    print_table(
+        ["Cases", "Grader", "Right", "False accepts", "Median ms", "Mean ms", "Slowest ms"],
+        [
+            [f"{suite} ({len(cases)})", name, *summary([try_case(accepts, c) for c in cases])]
+            for suite, cases in suites.items()
+            for name, accepts in graders.items()
+        ],
+    )
+    print_table(
+        ["Hostile case", *(f"{name}, s" for name in graders)],
+        [
+            [case.kind, *(f"{try_case(accepts, case).seconds:.3f}" for accepts in graders.values())]
+            for case in HOSTILE
+        ],
+    )
+
+
+if __name__ == "__main__":
+    main()
