@@ -55,13 +55,13 @@ class _Span:
 
 def _outermost_boxes(text: str) -> list[_Span]:
     spans: list[_Span] = []
-    unclosed: list[re.Match[str]] = []
+    unclosed: list[re.Match[str] | None] = []  # None for a plain brace
     for token in _TOKEN.finditer(text):
         if token["digits"]:
             spans.append(_Span(*token.span(), slice(*token.span("digits"))))
         elif token["box"] or token[0] == "{":
-            unclosed.append(token)
-        elif token[0] == "}" and unclosed and (opening := unclosed.pop())["box"]:
+            unclosed.append(token if token["box"] else None)
+        elif token[0] == "}" and unclosed and (opening := unclosed.pop()):
             while spans and spans[-1].start > opening.start():
                 spans.pop()
             spans.append(_Span(opening.start(), token.end(), slice(opening.end(), token.start())))

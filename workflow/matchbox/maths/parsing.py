@@ -11,10 +11,13 @@ from matchbox.maths.limits import MAX_DEPTH, MAX_NODES, UndecidableError
 from matchbox.maths.tree import Node, branch, number, product, quotient, subtraction, symbol
 
 _SET_BUILDER_BAR = re.compile(r"(\\\{ \S+(?: ∈ [^∣:,]+?)?) ∣ ")
+# The parser spends most of its time on groups, and these braces group nothing.
+_IDLE_BRACES = re.compile(r"(?<=[_^}] )\{ ([\w.]+) \}|(?<=\\frac |\\sqrt )\{ ([\w.]+) \}")
 
 
 def parse(tokens: list[str]) -> Node:
     text = _SET_BUILDER_BAR.sub(r"\1 : ", " ".join(tokens)).replace(r"\\ \end", r"\end")
+    text = _IDLE_BRACES.sub(r"\1\2", text)
     if r"\over" in tokens or r"\choose" in tokens:
         text = f"{{ {text} }}"
     try:
