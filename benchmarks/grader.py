@@ -47,9 +47,9 @@ def try_case(accepts, case):
 
 
 def print_table(header, rows):
+    print()
     for row in (header, ["---"] * len(header), *rows):
-        print("|", " | ".join(map(str, row)), "|")
-    print(flush=True)
+        print("|", " | ".join(map(str, row)), "|", flush=True)
 
 
 def summary(trials):

@@ -7,6 +7,7 @@ from time import process_time
 
 from matchbox.sticks.drawing import render, render_png
 from matchbox.sticks.sampling import all_problems, ranked
+from measure import row
 
 PICTURES = 100
 
@@ -22,9 +23,11 @@ def main() -> None:
     for equation in ranked(all_problems(4), seed=0)[:PICTURES].astype(str).tolist():
         ours.append(milliseconds(render_png, equation))
         plain.append(milliseconds(render(equation).save, BytesIO(), "PNG"))
-    print(
-        f"| One level-4 picture, encoded | a plain Pillow RGB save, {median(plain):.0f} ms "
-        f"| a tenth of that | {median(ours):.1f} ms, {median(ours) / median(plain):.3f} of that |"
+    row(
+        "One level-4 picture, encoded",
+        f"a plain Pillow RGB save, {median(plain):.0f} ms",
+        "a tenth of that",
+        f"{median(ours):.1f} ms, {median(ours) / median(plain):.3f} of that",
     )
 
 

@@ -2,18 +2,15 @@
 
 import random
 import shutil
-import subprocess
-import sys
 from base64 import b64encode
 from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
 from time import perf_counter
 
 from playwright.sync_api import sync_playwright
 
-from matchbox.bundle import BUNDLE
 from matchbox.files import read_jsonl, write_json, write_jsonl
+from measure import MATCHBOX, measure, project, row
 
 MODELS, PER_LEVEL, REPLY_WORDS, LOADS = 13, 100, 600, 5
 WORDS = ["the", "stick", "digit", "segment", "move", "so", "A5", "becomes", "**9**", "is\n"]
@@ -22,14 +19,8 @@ WORDS = ["the", "stick", "digit", "segment", "move", "so", "A5", "becomes", "**9
 def build_report(folder: Path) -> Path:
     """Run the workflow on made-up answers of about 3 kB each."""
 
-    def snakemake(target: str, **config: object) -> None:
-        write_json(folder / "config.json", {"benchmarks": ["mathsticks"], **config})
-        command = [sys.executable, "-m", "snakemake", target, "-s", str(BUNDLE / "Snakefile")]
-        options = ["--cores=8", "--configfile=config.json"]
-        subprocess.run(command + options, cwd=folder, check=True, capture_output=True)
-
     subset = "results/mathsticks/subset.jsonl"
-    snakemake(subset, mathsticks={"per_level": PER_LEVEL})
+    measure([*MATCHBOX, "run", subset], folder)
     puzzles = list(read_jsonl(folder / subset))
     keys = [(p["mode_1_solution"] + p["mode_2_solution"])[0]["moves"] for p in puzzles]
     draw = random.Random(0)
@@ -40,7 +31,8 @@ def build_report(folder: Path) -> Path:
             reply = " ".join(draw.choices(WORDS, k=REPLY_WORDS)) + rf" \boxed{{{moves}}}"
             answers.append({"id": puzzle["id"], "response_raw": reply})
         write_jsonl(folder / "answers" / f"made-up-{model}.jsonl", answers)
-    snakemake("all", models=[], mathsticks={"per_level": PER_LEVEL, "import_results": ["answers"]})
+    write_json(folder / "more.json", {"models": [], "mathsticks": {"import_results": ["answers"]}})
+    measure([*MATCHBOX, "run", "--configfile", "more.json"], folder)
     return folder / "results" / "report.html"
 
 
@@ -60,14 +52,16 @@ def seconds_until_interactive(report: Path) -> float:
 
 
 def main() -> None:
-    with TemporaryDirectory() as folder:
-        report = build_report(Path(folder))
+    with project(benchmarks=["mathsticks"], mathsticks={"per_level": PER_LEVEL}) as folder:
+        report = build_report(folder)
         seconds, page = seconds_until_interactive(report), report.read_bytes()
         copies = [page.count(b64encode(png.read_bytes())) for png in report.parent.rglob("*.png")]
-    work = f"Report page, {MODELS} models x {len(copies)} items"
-    print(f"| {work}: loaded, with an item open | {seconds:.2f} s |")
-    print(f"| {work}: size | {len(page) / 1e6:.1f} MB |")
-    print(f"| {work}: pictures embedded exactly once | {copies.count(1)} of {len(copies)} |")
+    row(
+        f"The report of {MODELS} models x {len(copies)} puzzles, loaded and an item opened",
+        "",
+        "2 s, each picture embedded once",
+        f"{seconds:.1f} s, {copies.count(1)} pictures once each, {len(page) / 1e6:.0f} MB",
+    )
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Run every benchmark, or those named: `uv run --with math-verify benchmarks/run.py [NAME ...]`."""
+"""Run every benchmark, or those named. docs/speed.md has the command and the method."""
 
 import subprocess
 import sys

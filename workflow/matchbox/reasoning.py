@@ -2,7 +2,8 @@
 
 import re
 
-_TAG = re.compile(r"<(/?)think(?:ing)?>", re.IGNORECASE)
+_BLOCK = re.compile(r"<think(?:ing)?>(.*?)(?:</think(?:ing)?>|\Z)", re.IGNORECASE | re.DOTALL)
+_UP_TO_LONE_END = re.compile(r"(.*)</think(?:ing)?>", re.IGNORECASE | re.DOTALL)
 
 
 def split_reasoning(text: str) -> tuple[str, str]:
@@ -11,16 +12,8 @@ def split_reasoning(text: str) -> tuple[str, str]:
     Some chat templates open the tag themselves, so a lone `</think>` ends reasoning that began at
     the start. A `<think>` that never closes runs to the end.
     """
-    reasoning: list[str] = []
-    answer: list[str] = []
-    thinking = False
-    start = 0
-    for tag in _TAG.finditer(text):
-        (reasoning if thinking else answer).append(text[start : tag.start()])
-        if tag[1] and not thinking:
-            reasoning += answer
-            answer = []
-        thinking = not tag[1]
-        start = tag.end()
-    (reasoning if thinking else answer).append(text[start:])
-    return "".join(reasoning), "".join(answer)
+    parts = _BLOCK.split(text)
+    reasoning, answer = "".join(parts[1::2]), "".join(parts[::2])
+    if opening := _UP_TO_LONE_END.match(answer):
+        return opening[1] + reasoning, answer[opening.end() :]
+    return reasoning, answer

@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from matchbox.sticks.enumeration import write_puzzles
-
 from matchbox.stage import run_stage
+from matchbox.sticks.enumeration import write_puzzles
 
 
 def main(output: Path) -> None:

@@ -2,13 +2,12 @@
 
 from pathlib import Path
 
-from matchbox.sticks.baselines import random_reply, solve_picture
-
 from matchbox.files import Json
 from matchbox.models.baseline import baseline_samples
 from matchbox.models.reply import write_samples
 from matchbox.models.request import Request
 from matchbox.stage import run_stage
+from matchbox.sticks.baselines import random_reply, solve_picture
 
 
 def main(requests: Path, output: Path, settings: Json) -> None:

@@ -2,10 +2,9 @@
 
 from pathlib import Path
 
-from matchbox.sticks.drawing import render_png
-
 from matchbox.files import read_jsonl
 from matchbox.stage import run_stage
+from matchbox.sticks.drawing import render_png
 
 
 def main(subset: Path, output: Path) -> None:

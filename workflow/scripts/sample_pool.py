@@ -2,10 +2,9 @@
 
 from pathlib import Path
 
-from matchbox.sticks.sampling import sample_pool
-
 from matchbox.files import Json, write_jsonl
 from matchbox.stage import run_stage
+from matchbox.sticks.sampling import sample_pool
 
 
 def main(puzzles: Path, output: Path, settings: Json) -> None:

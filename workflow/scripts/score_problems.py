@@ -3,9 +3,8 @@
 from functools import partial
 from pathlib import Path
 
-from matchbox.maths.grading import grade_boxed, same_answer
-
 from matchbox.files import Json, read_json, read_jsonl, write_json
+from matchbox.maths.grading import grade_boxed, same_answer
 from matchbox.models.reply import read_samples
 from matchbox.scoring.records import Item, score_records
 from matchbox.scoring.score import summarise

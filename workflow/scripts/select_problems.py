@@ -4,9 +4,8 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
-from matchbox.maths.grading import gold_problem
-
 from matchbox.files import Json, write_jsonl
+from matchbox.maths.grading import gold_problem
 from matchbox.maths.problems import keep_subsets, read_problems
 from matchbox.maths.sources import hub_files, local_files
 from matchbox.selection import spread_evenly
