@@ -33,7 +33,7 @@ def _check(model: Model, plan: Plan) -> bool:
     findings = probe(model, config.store, retry, with_image=with_image)
     for finding in findings:
         print(f"  {'ok    ' if finding.passed else 'FAILED'}  {finding.text}")
-    passed = all(finding.passed for finding in findings)
+    accepted = findings[0].passed
 
     shards = {
         task: [
@@ -42,11 +42,11 @@ def _check(model: Model, plan: Plan) -> bool:
         ]
         for task in tasks
     }
-    cost = _rough_cost(model, list(shards.values()), retry if passed else None)
+    cost = _rough_cost(model, list(shards.values()), retry if accepted else None)
     for task, evaluations in shards.items():
         print(f"  {task}: the store lacks {_missing(evaluations)} requests")
     print(f"  rough cost: {cost}")
-    return passed
+    return all(finding.passed for finding in findings)
 
 
 def _missing(shards: list[Evaluation]) -> int:

@@ -68,7 +68,8 @@ class Buyer:
         endings = await asyncio.gather(*self._workers, return_exceptions=True)
         ticker.cancel()
         await client.close()
-        self._say(self._progress.line(self._spent_usd()))
+        if self._progress.total > 1:
+            self._say(self._progress.line(self._spent_usd()))
         # Raised only now, so that the other calls, which are paid for, were stored.
         for ending in endings:
             if isinstance(ending, Exception):
