@@ -14,21 +14,21 @@ def default_run() -> None:
         first = measure([*MATCHBOX, "run"], folder)
         (folder / "Empty").write_text("rule all:\n    input: []\n")
         snakemake = [sys.executable, "-m", "snakemake", "--cores=8", "--snakefile"]
-        pairs = [
-            [
-                measure([*snakemake, file], folder).wall_s
-                for file in ("Empty", CHECKOUT / "Snakefile")
-            ]
+        # Our profile speeds up any workflow, so the empty one is timed with it and without.
+        profile = f"--workflow-profile={CHECKOUT / 'profiles/default'}"
+        variants = (["Empty"], ["Empty", profile], [CHECKOUT / "Snakefile"])
+        runs = [
+            [measure([*snakemake, *variant], folder).wall_s for variant in variants]
             for _ in range(RUNS)
         ]
         starts = [measure([*MATCHBOX, "--help"], folder).wall_s for _ in range(RUNS)]
-    empty, idle = map(median, zip(*pairs, strict=True))
+    empty, profiled, idle = map(median, zip(*runs, strict=True))
     row("The default run, from nothing", "", "20 s", f"{first.wall_s:.1f} s")
     row(
         "A run with nothing to do",
-        f"an empty Snakefile, {empty:.2f} s",
+        f"an empty Snakefile, {empty:.2f} s; with our profile, {profiled:.2f} s",
         "1.5 times that",
-        f"{idle:.2f} s, {idle / empty:.2f} times",
+        f"{idle:.2f} s, {idle / empty:.2f} and {idle / profiled:.2f} times",
     )
     row("`matchbox --help`", "", "0.3 s", f"{median(starts):.2f} s")
 
