@@ -4,7 +4,6 @@ Bodies go through the SDK's low-level `post`: its typed calls cost several times
 assume replies that real endpoints do not always send.
 """
 
-import base64
 import json
 import time
 from contextlib import suppress
@@ -15,6 +14,7 @@ from email.utils import parsedate_to_datetime
 import aiohttp
 import httpx2
 import openai
+import pybase64
 
 from matchbox.config.model import Model
 from matchbox.errors import MatchboxError
@@ -37,6 +37,7 @@ class Client:
         self._model = model
         self._credentials = credentials
         self._format = ChatExchange if model.api == "chat" else ResponsesExchange
+        self._url = model.url + self._format.path  # whole, or the SDK joins it anew for each call
         self._fields = {"model": model.asked["model"], **model.asked["params"]}
         if model.stream:
             self._fields["stream"] = True
@@ -92,14 +93,15 @@ class Client:
             return body
         # Base64 needs no escaping, so it skips the JSON encoder.
         kind = b"jpeg" if image.startswith(b"\xff\xd8") else b"png"
-        url = b'"data:image/%s;base64,%s"' % (kind, base64.b64encode(image))
-        return body.replace(json.dumps(_IMAGE_SLOT).encode(), url, 1)
+        head, _, tail = body.partition(json.dumps(_IMAGE_SLOT).encode())
+        picture = pybase64.b64encode(image)
+        return b"".join([head, b'"data:image/', kind, b";base64,", picture, b'"', tail])
 
     async def _call(self, body: bytes) -> Reply | Fault | Failure:
         exchange = self._format()
         try:
             response = await self._sdk.post(
-                exchange.path,
+                self._url,
                 cast_to=httpx2.Response,
                 content=body,
                 options={"headers": self._headers},

@@ -22,6 +22,7 @@ Option = tuple[Move, ...]
 
 # The release calls the number of moves a mode.
 _MODES = (1, 2)
+_SPACED = str.maketrans({sign: f" {sign} " for sign in "-+="})
 _MOVE = re.compile(r"\s*Move\(\s*(\w+)\s*,\s*(\w+)\s*\)\s*")
 
 
@@ -84,7 +85,7 @@ def played(problem: str, moves: Option) -> Solution:
 
 def _write_solution(solution: Solution) -> Json:
     return {
-        "solution": re.sub("[-+=]", r" \g<0> ", solution.equation),
+        "solution": solution.equation.translate(_SPACED),
         "moves": [format_moves([move]) for move in solution.moves],
     }
 
