@@ -1,7 +1,7 @@
 """Parse tokens into a tree, by the grammar in latex.lark."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,11 @@ def parse(tokens: list[str]) -> Node:
     text = _IDLE_BRACES.sub(r"\1\2", text)
     if r"\over" in tokens or r"\choose" in tokens:
         text = f"{{ {text} }}"
+    return _parse_text(text)
+
+
+@lru_cache(maxsize=256)  # repeats and votes meet the same gold answer again and again
+def _parse_text(text: str) -> Node:
     try:
         tree: Any = _parser().parse(text)
     except UnexpectedInput as error:
