@@ -1,4 +1,6 @@
+import os
 import re
+import subprocess
 import sys
 from pathlib import Path
 
@@ -50,6 +52,32 @@ def test_solve_takes_an_equation_as_typed(project):
     assert Image.open(project.folder / "out.png").size == (1280, 512)
     assert "already true" in project.matchbox("solve", "1+1=2").output
     assert "not an equation" in project.matchbox("solve", "1*1=2", status=1).output
+
+
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_closed_pipe_ends_a_command_quietly(unbuffered):
+    command = [sys.executable, "-m", "matchbox", "solve", "8-9=3"]
+    env = os.environ | {"PYTHONUNBUFFERED": unbuffered}
+    reading, writing = os.pipe()
+    os.close(reading)
+    done = subprocess.run(command, env=env, stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert (done.returncode, done.stderr) == (141, b"")
+
+
+def test_reask_says_when_no_model_has_answers(project):
+    assert "no model that calls an API" in project.matchbox("reask", "--truncated", status=1).output
+
+
+def test_score_names_the_model_of_the_records_or_else_the_file(project):
+    for models, name in ((["a/b", "a/b"], "a/b"), (["a", "b"], "mine"), ([None, None], "mine")):
+        records = [
+            {"id": id, "problem": "8-9=3", "response_raw": "No idea", "model": model}
+            for id, model in enumerate(models)
+        ]
+        write_jsonl(project.folder / "mine.jsonl", records)
+        project.matchbox("score", "--pred", "mine.jsonl", "--output", "score.json")
+        assert read_json(project.folder / "score.json")["model"] == name
 
 
 def test_eval_takes_evalscopes_flags_and_keeps_the_key_to_itself(project, endpoint):

@@ -23,7 +23,9 @@ def main() -> None:
             flags = [word.partition("=")[0] for word in unknown if word.startswith("-")]
             parser.error(f"unrecognized arguments: {' '.join(flags) or 'a stray value'}")
     with exit_cleanly():
-        sys.exit(import_module(f"matchbox.commands.{options.command}").main(options))
+        status = import_module(f"matchbox.commands.{options.command}").main(options)
+        sys.stdout.flush()
+    sys.exit(status)
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -1,5 +1,6 @@
 """The one error that users see."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +15,9 @@ def exit_cleanly() -> Iterator[None]:
     """End the process with one line if the input, the disk or the user stops the work."""
     try:
         yield
+    except BrokenPipeError:  # as under `| head`; what is still buffered must go nowhere
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
     except (MatchboxError, OSError) as error:
         sys.exit(f"matchbox: {error}")
     except KeyboardInterrupt:

@@ -14,8 +14,10 @@ def main(options: Namespace) -> int:
     config = load_config(options.configfile)
     paid = [model for model in config.models if not model.baseline]
     chosen = [model for model in paid if options.model in (None, model.name)]
+    if not paid:
+        raise MatchboxError("the config has no model that calls an API; name one with --configfile")
     if not chosen:
-        names = ", ".join(model.name for model in paid) or "none"
+        names = ", ".join(model.name for model in paid)
         raise MatchboxError(f"no such model; the config's models that call an API are: {names}")
     for model in chosen:
         shelf = Shelf(config.store, model.asked)

@@ -17,7 +17,8 @@ def main(options: Namespace) -> int:
     predictions = read_predictions(options.pred, options.label and read_puzzles(options.label))
     items = [puzzle.to_record() for puzzle in predictions.puzzles]
     task = describe_task("mathsticks", (options.label or options.pred).name, items)
-    row = {"name": options.pred.stem, "kind": "imported", "imported_from": options.pred.name}
+    name = predictions.model or options.pred.stem
+    row = {"name": name, "kind": "imported", "imported_from": options.pred.name}
     scores = {
         rule: score_predictions(predictions, rule, task, row)[1] for rule in ("published", "board")
     }

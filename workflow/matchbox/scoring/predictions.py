@@ -20,6 +20,7 @@ class Predictions:
     puzzles: Sequence[Puzzle]
     samples: list[Sample]
     repeats: int
+    model: str | None  # if every record names the same one
     params: Json
     notes: list[str]
 
@@ -62,7 +63,8 @@ def read_predictions(path: Path, puzzles: Sequence[Puzzle] | None) -> Prediction
     ):
         if ids:
             notes.append(f"{len(ids)} {what}: {_named(ids)}")
-    return Predictions(puzzles, list(samples.values()), repeats, _params(table.rows), notes)
+    model, params = _model(table.rows), _params(table.rows)
+    return Predictions(puzzles, list(samples.values()), repeats, model, params, notes)
 
 
 def _cut_off_notes(table: Table, *, labelled: bool) -> list[str]:
@@ -99,6 +101,12 @@ def _sample(row: Row, puzzle: Puzzle) -> Sample:
             puzzle.id, repeat, error=str(row.fields.get("error") or "the reply was empty")
         )
     return Sample(puzzle.id, repeat, Reply(text, ending=ending, finish_reason=finish or None))
+
+
+def _model(rows: Sequence[Row]) -> str | None:
+    names = [row.fields.get("model") for row in rows]
+    same = names and isinstance(names[0], str) and names.count(names[0]) == len(names)
+    return str(names[0]).strip() if same else None
 
 
 def _params(rows: Sequence[Row]) -> Json:
