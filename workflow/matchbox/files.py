@@ -15,7 +15,8 @@ Json = dict[str, Any]
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a temporary path that becomes `path` once whole, so that no reader sees half a file."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".{os.getpid()}.{path.name}")
+    # Random, since threads and jobs on different hosts can share a process id.
+    temporary = path.with_name(f".{os.urandom(6).hex()}.{path.name}")
     try:
         yield temporary
         temporary.replace(path)
