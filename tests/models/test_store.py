@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 
 from endpoint import ANSWER, completion, error, in_turn
 from matchbox.errors import MatchboxError
+from matchbox.files import replacing
 from matchbox.models import store_writer
 from matchbox.models.reply import Reply, Usage
 from matchbox.models.request import Request
-from matchbox.models.store import FORMAT, Index, Shelf
+from matchbox.models.store import FORMAT, RETIRED_PREFIX, Index, Shelf
 
 ASKED = {"endpoint": "http://127.0.0.1:9/v1", "api": "chat", "model": "org/m", "params": {"n": 1}}
 KEY = "sk-a-secret/0123456789"
@@ -181,3 +182,15 @@ def test_a_store_from_a_later_release_is_refused(evaluate, store):
     path.write_text(json.dumps({"format": FORMAT + 1}) + "\n")
     with pytest.raises(MatchboxError, match="upgrade matchbox"):
         evaluate()
+
+
+def test_a_retirement_counts_only_once_its_file_is_whole(store):
+    shelf = Shelf(store, ASKED)
+    writer = store_writer.Writer(shelf, 0, 1)
+    writer.add_answer("key", "item", 0, Reply("paid for"))
+    writer.close()
+    with replacing(shelf.folder / f"{RETIRED_PREFIX}1.jsonl") as temporary:
+        record = {"format": FORMAT, "kind": "retired", "id": Index(shelf).find("key").id}
+        temporary.write_text(json.dumps(record) + "\n")
+        assert Index(shelf).find("key") and not shelf.retirements()
+    assert not Index(shelf).find("key") and shelf.retirements()

@@ -68,7 +68,8 @@ class Index:
             yield from self._live(key)
 
     def refresh(self) -> None:
-        for path in sorted(self._shelf.folder.glob("*.jsonl")):
+        # A hidden file is not whole yet, and may be gone before it is read.
+        for path in sorted(self._shelf.folder.glob("[!.]*.jsonl")):
             if path.stat().st_size > self._read_up_to.setdefault(path, 0):
                 self._read(path)
 
