@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 from matchbox.config.schema import Config
-from matchbox.models.request import Request, write_requests
-from matchbox.run_state import RunState
+from matchbox.core.request import Request, write_requests
+from matchbox.pipeline.run_state import RunState
 from measure import CHECKOUT, MATCHBOX, Cost, measure, model, project, row
 from stand_in import stand_in, take_sizes
 

@@ -6,8 +6,8 @@ from measure import CHECKOUT, measure, project, row
 
 RUNS = 3
 BARE_SEARCH = """
-from matchbox.sticks.board import LEVELS
-from matchbox.sticks.expansion import batches
+from matchbox.benchmarks.mathsticks.board.rules import LEVELS
+from matchbox.benchmarks.mathsticks.generation.expansion import batches
 for level in LEVELS:
     for batch in batches(level):
         pass

@@ -14,11 +14,11 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
-from matchbox.maths.grading import grade_boxed
+from matchbox.graders.boxed import grade_boxed
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
-from maths.grading_cases import own_cases, shared_cases
-from maths.hostile_cases import HOSTILE
+from graders.maths.grading_cases import own_cases, shared_cases
+from graders.maths.hostile_cases import HOSTILE
 
 
 @dataclass(frozen=True)

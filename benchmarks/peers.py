@@ -14,10 +14,10 @@ from statistics import median
 
 from PIL import Image
 
-from matchbox.files import write_jsonl
-from matchbox.sticks.prompts import fill, own_template
-from matchbox.sticks.puzzle import Puzzle
-from matchbox.sticks.sampling import pool_equations
+from matchbox.benchmarks.mathsticks.board.puzzle import Puzzle
+from matchbox.benchmarks.mathsticks.generation.sampling import pool_equations
+from matchbox.benchmarks.mathsticks.prompts import fill, own_template
+from matchbox.core.files import write_jsonl
 from measure import MATCHBOX, measure, project, row
 from stand_in import stand_in, take_sizes
 

@@ -5,8 +5,8 @@ from io import BytesIO
 from statistics import median
 from time import process_time
 
-from matchbox.sticks.drawing import render, render_png
-from matchbox.sticks.sampling import all_problems, ranked
+from matchbox.benchmarks.mathsticks.generation.sampling import all_problems, ranked
+from matchbox.benchmarks.mathsticks.pictures.drawing import render, render_png
 from measure import row
 
 PICTURES = 100

@@ -9,7 +9,7 @@ from time import perf_counter
 
 from playwright.sync_api import sync_playwright
 
-from matchbox.files import read_jsonl, write_json, write_jsonl
+from matchbox.core.files import read_jsonl, write_json, write_jsonl
 from measure import MATCHBOX, measure, project, row
 
 MODELS, PER_LEVEL, REPLY_WORDS, LOADS = 13, 100, 600, 5

@@ -1,8 +1,8 @@
 import pytest
 
 from matchbox.config.model import Model, Retry
+from matchbox.core.request import Request, write_requests
 from matchbox.models.evaluation import Evaluation
-from matchbox.models.request import Request, write_requests
 from project import api_model
 
 

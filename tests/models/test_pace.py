@@ -7,12 +7,12 @@ import pytest
 
 from endpoint import completion, error, in_turn
 from matchbox.config.model import Retry
+from matchbox.core.request import Request
 from matchbox.models.failure import Failure
 from matchbox.models.pace import Pacer
 from matchbox.models.progress import Progress
-from matchbox.models.request import Request
 from matchbox.models.retry import RetryPolicy
-from matchbox.models.transport import CONNECT_TIMEOUT_S
+from matchbox.models.transports.connection import CONNECT_TIMEOUT_S
 
 PRICE = {"input": 1000, "output": 2000}  # $0.20 a reply
 

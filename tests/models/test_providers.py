@@ -9,9 +9,9 @@ from email.utils import formatdate
 import pytest
 
 from endpoint import ANSWER, USAGE, Response, chunk, completion, error, in_turn, stream
-from matchbox.models import transport
-from matchbox.models.reply import Usage
-from matchbox.models.request import Request
+from matchbox.core.reply import Usage
+from matchbox.core.request import Request
+from matchbox.models.transports import connection as transport
 
 HTML = {"Content-Type": "text/html"}
 GOOD_STREAM = stream(chunk(content=ANSWER), chunk("stop"), "[DONE]")

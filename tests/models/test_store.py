@@ -9,12 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from endpoint import ANSWER, completion, error, in_turn
-from matchbox.errors import MatchboxError
-from matchbox.files import replacing
-from matchbox.models import store_writer
-from matchbox.models.reply import Reply, Usage
-from matchbox.models.request import Request
-from matchbox.models.store import FORMAT, RETIRED_PREFIX, Index, Shelf
+from matchbox.core.errors import MatchboxError
+from matchbox.core.files import replacing
+from matchbox.core.reply import Reply, Usage
+from matchbox.core.request import Request
+from matchbox.models.store import writer as store_writer
+from matchbox.models.store.index import FORMAT, RETIRED_PREFIX, Index, ModelFolder
 
 ASKED = {"endpoint": "http://127.0.0.1:9/v1", "api": "chat", "model": "org/m", "params": {"n": 1}}
 KEY = "sk-a-secret/0123456789"
@@ -96,16 +96,16 @@ def test_a_torn_or_damaged_line_costs_that_answer_alone(endpoint, evaluate, stor
 @settings(max_examples=30)
 @given(texts=st.lists(st.text(), min_size=1, max_size=4), share=st.floats(0, 1))
 def test_a_file_cut_anywhere_keeps_every_whole_answer(tmp_path_factory, texts, share):
-    shelf = Shelf(tmp_path_factory.mktemp("store"), ASKED)
-    writer = store_writer.Writer(shelf, 0, 1)
+    folder = ModelFolder(tmp_path_factory.mktemp("store"), ASKED)
+    writer = store_writer.Writer(folder, 0, 1)
     for number, text in enumerate(texts):
         writer.add_answer(str(number), "item", 0, Reply(text))
     writer.close()
-    path = answers_file(shelf.folder.parent)
+    path = answers_file(folder.path.parent)
     data = path.read_bytes()
     cut = int(len(data) * share)
     path.write_bytes(data[:cut])
-    index = Index(shelf)
+    index = Index(folder)
     assert [e.reply().text for e in index.entries()] == texts[: data[: cut + 1].count(b"\n")]
     path.write_bytes(data)  # the writer was only slow
     index.refresh()
@@ -156,10 +156,10 @@ def test_a_missing_key_makes_no_call_and_names_its_variable(endpoint, evaluate):
 
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))
 def test_a_store_of_every_format_opens_whole(version):
-    shelf = Shelf(Path(__file__).parent / f"store-v{version}", ASKED)
-    index = Index(shelf)
+    folder = ModelFolder(Path(__file__).parent / f"store-v{version}", ASKED)
+    index = Index(folder)
     replies = [
-        index.find(shelf.key(request, repeat)).reply()
+        index.find(folder.key(request, repeat)).reply()
         for request, repeat in [
             (Request("a", "What is 6 × 7?"), 0),
             (Request("a", "What is 6 × 7?"), 1),
@@ -185,12 +185,12 @@ def test_a_store_from_a_later_release_is_refused(evaluate, store):
 
 
 def test_a_retirement_counts_only_once_its_file_is_whole(store):
-    shelf = Shelf(store, ASKED)
-    writer = store_writer.Writer(shelf, 0, 1)
+    folder = ModelFolder(store, ASKED)
+    writer = store_writer.Writer(folder, 0, 1)
     writer.add_answer("key", "item", 0, Reply("paid for"))
     writer.close()
-    with replacing(shelf.folder / f"{RETIRED_PREFIX}1.jsonl") as temporary:
-        record = {"format": FORMAT, "kind": "retired", "id": Index(shelf).find("key").id}
+    with replacing(folder.path / f"{RETIRED_PREFIX}1.jsonl") as temporary:
+        record = {"format": FORMAT, "kind": "retired", "id": Index(folder).find("key").id}
         temporary.write_text(json.dumps(record) + "\n")
-        assert Index(shelf).find("key") and not shelf.retirements()
-    assert not Index(shelf).find("key") and shelf.retirements()
+        assert Index(folder).find("key") and not folder.retirements()
+    assert not Index(folder).find("key") and folder.retirements()

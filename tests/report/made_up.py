@@ -3,18 +3,18 @@
 import runpy
 from functools import partial
 
-from matchbox.bundle import BUNDLE
-from matchbox.files import write_json
-from matchbox.maths.grading import grade_boxed, same_answer
-from matchbox.models.reply import Reply, Sample, Usage
+from matchbox.benchmarks.mathsticks.board.puzzle import Puzzle
+from matchbox.benchmarks.mathsticks.board.rules import format_moves
+from matchbox.benchmarks.mathsticks.pictures.drawing import render_png
+from matchbox.core.bundle import BUNDLE
+from matchbox.core.files import write_json
+from matchbox.core.reply import Reply, Sample, Usage
+from matchbox.core.verdict import Verdict
+from matchbox.graders.boxed import grade_boxed, same_answer
 from matchbox.scoring.puzzles import puzzle_items
 from matchbox.scoring.records import Item, score_records
 from matchbox.scoring.score import summarise
 from matchbox.scoring.task import describe_task
-from matchbox.sticks.board import format_moves
-from matchbox.sticks.drawing import render_png
-from matchbox.sticks.puzzle import Puzzle
-from matchbox.verdict import Verdict
 
 PUBLISHED = BUNDLE / "data" / "published.json"
 PUZZLES = [Puzzle.from_equation(e) for e in ("8-9=3", "5-9=4", "16-3=5", "25+4=20", "35-20=25")]

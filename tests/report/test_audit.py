@@ -1,8 +1,8 @@
 from dataclasses import replace
 
-from matchbox.report.audit import audit
-from matchbox.report.audit_tables import audit_tables
-from matchbox.report.markdown import section
+from matchbox.benchmarks.mathsticks.release.audit import audit
+from matchbox.benchmarks.mathsticks.release.audit_tables import audit_tables
+from matchbox.report.tables.markdown import section
 from report.made_up import PUZZLES, puzzle_row, solved
 
 

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from matchbox.files import read_jsonl
-from matchbox.report.mathml import typeset, typeset_answer, typeset_prose
+from matchbox.core.files import read_jsonl
+from matchbox.report.html.mathml import typeset, typeset_answer, typeset_prose
 
 
 def elements(nodes):

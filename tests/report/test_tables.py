@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from matchbox.report.leaderboard import Leaderboard
-from matchbox.report.markdown import body, escape
+from matchbox.core.wording import one_line
 from matchbox.report.published import Published
-from matchbox.report.ranking import rank
-from matchbox.report.regimes import regime_tables
-from matchbox.report.terminal import score_table
-from matchbox.report.wording import one_line
+from matchbox.report.tables.leaderboard import Leaderboard
+from matchbox.report.tables.markdown import body, escape
+from matchbox.report.tables.regimes import regime_tables
+from matchbox.report.tables.terminal import score_table
+from matchbox.scoring.ranking import rank
 from report.made_up import ODD_NAME, PUBLISHED, marked, problem_row
 
 
@@ -121,6 +121,6 @@ def test_the_terminal_table_has_a_block_for_each_task():
 
 
 def test_the_terminal_table_needs_no_heavy_library():
-    code = "import sys, matchbox.report.terminal; print(*sys.modules)"
+    code = "import sys, matchbox.report.tables.terminal; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"numpy", "jinja2", "pyarrow"} & set(modules)

@@ -3,25 +3,25 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from matchbox.errors import MatchboxError
+from matchbox.core.errors import MatchboxError
 
 if TYPE_CHECKING:
-    from matchbox.launcher import run
-    from matchbox.maths.grading import grade_boxed
-    from matchbox.sticks.drawing import render
-    from matchbox.sticks.grading import grade_moves
-    from matchbox.sticks.solver import solve
+    from matchbox.benchmarks.mathsticks.board.solver import solve
+    from matchbox.benchmarks.mathsticks.board_rule import grade_moves
+    from matchbox.benchmarks.mathsticks.pictures.drawing import render
+    from matchbox.graders.boxed import grade_boxed
+    from matchbox.pipeline.launcher import run
 
 __version__ = "0.1.0"
 __all__ = ["MatchboxError", "grade_boxed", "grade_moves", "render", "run", "solve"]
 
 # Loaded on first use, so that `import matchbox` costs nothing.
 _HOMES = {
-    "grade_boxed": "maths.grading",
-    "grade_moves": "sticks.grading",
-    "render": "sticks.drawing",
-    "run": "launcher",
-    "solve": "sticks.solver",
+    "grade_boxed": "graders.boxed",
+    "grade_moves": "benchmarks.mathsticks.board_rule",
+    "render": "benchmarks.mathsticks.pictures.drawing",
+    "run": "pipeline.launcher",
+    "solve": "benchmarks.mathsticks.board.solver",
 }
 
 

@@ -15,10 +15,10 @@ if (SOURCE / "matchbox").is_dir():
 
 from matchbox import __version__
 from matchbox.config.loading import load_config
-from matchbox.errors import exit_cleanly
-from matchbox.files import canonical, write_text
-from matchbox.fingerprint import fingerprint
-from matchbox.plan import Plan
+from matchbox.core.errors import exit_cleanly
+from matchbox.core.files import canonical, write_text
+from matchbox.pipeline.fingerprint import fingerprint
+from matchbox.pipeline.plan import Plan
 
 # Snakemake's own `config` has lost the line numbers, and has read a model named 1.10 as 1.1.
 with exit_cleanly():

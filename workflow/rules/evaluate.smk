@@ -1,6 +1,6 @@
 from matchbox.models.shortfall import EXIT_INCOMPLETE, summary
-from matchbox.models.store import Shelf
-from matchbox.run_state import RunState, job_id
+from matchbox.models.store.index import ModelFolder
+from matchbox.pipeline.run_state import RunState, job_id
 
 STATE = RunState(WORK)
 # Read once, before any job can raise them.
@@ -16,7 +16,7 @@ def evaluation(wildcards):
         "shard": shard,
         "shards": model.shards,
         "retries": RETRY_COUNTS.get(job_id(wildcards.task, model.name, shard)),
-        "retirements": Shelf(CONFIG.store, model.asked).retirements(),
+        "retirements": ModelFolder(CONFIG.store, model.asked).retirements(),
     }
 
 

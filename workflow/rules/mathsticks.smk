@@ -1,4 +1,4 @@
-from matchbox.sticks import release
+from matchbox.benchmarks.mathsticks.release import contents as release
 
 STICKS = CONFIG.mathsticks
 BENCH = f"{RESULTS}/mathsticks/bench.jsonl"

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from matchbox.files import read_json, read_jsonl, write_json, write_text
-from matchbox.report.audit import audit
-from matchbox.report.audit_tables import AUDIT_TITLE, audit_tables
-from matchbox.report.markdown import document, section
-from matchbox.stage import run_stage
-from matchbox.sticks.puzzle import Puzzle
+from matchbox.benchmarks.mathsticks.board.puzzle import Puzzle
+from matchbox.benchmarks.mathsticks.release.audit import audit
+from matchbox.benchmarks.mathsticks.release.audit_tables import AUDIT_TITLE, audit_tables
+from matchbox.core.files import read_json, read_jsonl, write_json, write_text
+from matchbox.pipeline.stage import run_stage
+from matchbox.report.tables.markdown import document, section
 
 
 def main(bench: Path, records: list[Path], json: Path, markdown: Path) -> None:

@@ -5,11 +5,11 @@ Failures do not fail the job: that would keep every other model off the leaderbo
 
 from pathlib import Path
 
-from matchbox.files import Json
+from matchbox.core.files import Json
+from matchbox.core.reply import write_samples
 from matchbox.models.evaluation import Evaluation
-from matchbox.models.reply import write_samples
-from matchbox.run_state import RunState, job_id
-from matchbox.stage import run_stage
+from matchbox.pipeline.run_state import RunState, job_id
+from matchbox.pipeline.stage import run_stage
 
 
 def main(requests: Path, work: Path, output: Path, settings: Json) -> None:

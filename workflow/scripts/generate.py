@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from matchbox.stage import run_stage
-from matchbox.sticks.enumeration import write_puzzles
+from matchbox.benchmarks.mathsticks.generation.enumeration import write_puzzles
+from matchbox.pipeline.stage import run_stage
 
 
 def main(output: Path) -> None:

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from matchbox.files import read_json, write_json, write_text
-from matchbox.report.leaderboard import Leaderboard
-from matchbox.report.markdown import body, document
+from matchbox.core.files import read_json, write_json, write_text
+from matchbox.core.wording import METHOD
+from matchbox.pipeline.stage import run_stage
 from matchbox.report.published import Published
-from matchbox.report.ranking import rank
-from matchbox.report.wording import METHOD
-from matchbox.stage import run_stage
+from matchbox.report.tables.leaderboard import Leaderboard
+from matchbox.report.tables.markdown import body, document
+from matchbox.scoring.ranking import rank
 
 
 def main(

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from matchbox.files import Json
-from matchbox.maths.baselines import random_reply
+from matchbox.benchmarks.dataset.baselines import random_reply
+from matchbox.core.files import Json
+from matchbox.core.reply import write_samples
+from matchbox.core.request import Request
 from matchbox.models.baseline import baseline_samples
-from matchbox.models.reply import write_samples
-from matchbox.models.request import Request
-from matchbox.stage import run_stage
+from matchbox.pipeline.stage import run_stage
 
 
 def main(requests: Path, output: Path, settings: Json) -> None:

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from matchbox.files import Json, read_jsonl, write_json
-from matchbox.maths.problems import PROMPT, Problem
-from matchbox.models.request import Request, write_requests
+from matchbox.benchmarks.dataset.problems import PROMPT, Problem
+from matchbox.core.files import Json, read_jsonl, write_json
+from matchbox.core.request import Request, write_requests
+from matchbox.pipeline.stage import run_stage
 from matchbox.scoring.task import describe_task
-from matchbox.stage import run_stage
 
 
 def main(problems: Path, requests: Path, task: Path, settings: Json) -> None:

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from matchbox.files import Json, read_jsonl, sha256, write_json
-from matchbox.models.request import write_requests
-from matchbox.puzzle_task import puzzle_task
-from matchbox.stage import run_stage
-from matchbox.sticks import release
-from matchbox.sticks.puzzle import Puzzle
+from matchbox.benchmarks.mathsticks.board.puzzle import Puzzle
+from matchbox.benchmarks.mathsticks.puzzle_task import puzzle_task
+from matchbox.benchmarks.mathsticks.release import contents as release
+from matchbox.core.files import Json, read_jsonl, sha256, write_json
+from matchbox.core.request import write_requests
+from matchbox.pipeline.stage import run_stage
 
 
 def main(subset: Path, pictures: Path, requests: Path, task: Path, settings: Json) -> None:

@@ -3,10 +3,10 @@
 import shutil
 from pathlib import Path
 
-from matchbox.files import read_jsonl
-from matchbox.stage import run_stage
-from matchbox.sticks.puzzle import Puzzle
-from matchbox.sticks.puzzle_sets import find_picture
+from matchbox.benchmarks.mathsticks.board.puzzle import Puzzle
+from matchbox.benchmarks.mathsticks.puzzle_sets import find_picture
+from matchbox.core.files import read_jsonl
+from matchbox.pipeline.stage import run_stage
 
 
 def main(subset: Path, pictures: Path, output: Path) -> None:

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from matchbox.files import write_jsonl
-from matchbox.stage import run_stage
-from matchbox.sticks.puzzle_sets import read_puzzles
+from matchbox.benchmarks.mathsticks.puzzle_sets import read_puzzles
+from matchbox.core.files import write_jsonl
+from matchbox.pipeline.stage import run_stage
 
 
 def main(bench: Path, output: Path) -> None:

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from matchbox.files import read_jsonl
-from matchbox.stage import run_stage
-from matchbox.sticks.drawing import render_png
+from matchbox.benchmarks.mathsticks.pictures.drawing import render_png
+from matchbox.core.files import read_jsonl
+from matchbox.pipeline.stage import run_stage
 
 
 def main(subset: Path, output: Path) -> None:

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from matchbox.files import Json, write_text
-from matchbox.report.item_table import item_lines, write_csv, write_parquet
-from matchbox.report.overview import overview
-from matchbox.report.page import page
-from matchbox.report.plots import accuracy_svg
+from matchbox.core.files import Json, write_text
+from matchbox.pipeline.stage import run_stage
+from matchbox.report.html.page import page
+from matchbox.report.paper.plots import accuracy_svg
 from matchbox.report.published import Published
 from matchbox.report.results import Results
-from matchbox.stage import run_stage
+from matchbox.report.tables.item_table import item_lines, write_csv, write_parquet
+from matchbox.report.tables.overview import overview
 
 
 def main(folder: Path, published: Path, settings: Json) -> None:

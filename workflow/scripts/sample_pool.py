@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from matchbox.files import Json, write_jsonl
-from matchbox.stage import run_stage
-from matchbox.sticks.sampling import sample_pool
+from matchbox.benchmarks.mathsticks.generation.sampling import sample_pool
+from matchbox.core.files import Json, write_jsonl
+from matchbox.pipeline.stage import run_stage
 
 
 def main(puzzles: Path, output: Path, settings: Json) -> None:

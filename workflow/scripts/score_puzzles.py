@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from matchbox.files import Json, read_json, read_jsonl, write_json
-from matchbox.models.reply import read_samples
+from matchbox.benchmarks.mathsticks.board.puzzle import Puzzle
+from matchbox.core.files import Json, read_json, read_jsonl, write_json
+from matchbox.core.reply import read_samples
+from matchbox.pipeline.stage import run_stage
 from matchbox.scoring.puzzles import puzzle_items
 from matchbox.scoring.records import score_records
 from matchbox.scoring.score import summarise
-from matchbox.stage import run_stage
-from matchbox.sticks.puzzle import Puzzle
 
 
 def main(

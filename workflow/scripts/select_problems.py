@@ -4,12 +4,12 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
-from matchbox.files import Json, write_jsonl
-from matchbox.maths.grading import gold_problem
-from matchbox.maths.problems import keep_subsets, read_problems
-from matchbox.maths.sources import hub_files, local_files
-from matchbox.selection import spread_evenly
-from matchbox.stage import run_stage
+from matchbox.benchmarks.dataset.problems import keep_subsets, read_problems
+from matchbox.benchmarks.dataset.sources import hub_files, local_files
+from matchbox.core.files import Json, write_jsonl
+from matchbox.core.selection import spread_evenly
+from matchbox.graders.boxed import gold_problem
+from matchbox.pipeline.stage import run_stage
 
 
 def main(output: Path, settings: Json) -> None:

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from matchbox.files import Json, read_jsonl, write_jsonl
-from matchbox.selection import spread_evenly
-from matchbox.stage import run_stage
-from matchbox.sticks.puzzle import Puzzle
-from matchbox.sticks.release import draw_subset
+from matchbox.benchmarks.mathsticks.board.puzzle import Puzzle
+from matchbox.benchmarks.mathsticks.release.contents import draw_subset
+from matchbox.core.files import Json, read_jsonl, write_jsonl
+from matchbox.core.selection import spread_evenly
+from matchbox.pipeline.stage import run_stage
 
 
 def main(pool: Path, output: Path, settings: Json) -> None:

@@ -8,13 +8,13 @@ from pathlib import Path
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from matchbox.bundle import BUNDLE
 from matchbox.config.model import Model, Price, Retry
 from matchbox.config.schema import ArxivMath, Config, MathSticks
 from matchbox.config.section import Section
 from matchbox.config.yaml_file import Layer, read_layer
-from matchbox.errors import MatchboxError
-from matchbox.files import Json
+from matchbox.core.bundle import BUNDLE
+from matchbox.core.errors import MatchboxError
+from matchbox.core.files import Json
 
 DEFAULTS = Path("config/config.yaml")
 

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from pydantic import Field, JsonValue, field_validator, model_validator
 
 from matchbox.config.section import Benchmark, Count, Regime, Section, Several, Text
-from matchbox.files import Json
+from matchbox.core.files import Json
 
 OPENAI_URL = "https://api.openai.com/v1"
 KEY_VARIABLES = ["API_KEY", "OPENAI_API_KEY"]

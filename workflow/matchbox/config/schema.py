@@ -7,7 +7,7 @@ from pydantic import Field, field_validator, model_validator
 
 from matchbox.config.model import Model, Retry
 from matchbox.config.section import Benchmark, Count, Folder, Regime, Section, Several, Text
-from matchbox.files import canonical
+from matchbox.core.files import canonical
 
 LEVEL_1_PUZZLES = 1523
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import yaml
 
-from matchbox.errors import MatchboxError
-from matchbox.files import Json
-from matchbox.user_files import read_text
+from matchbox.core.errors import MatchboxError
+from matchbox.core.files import Json
+from matchbox.core.user_files import read_text
 
 Location = tuple[str | int, ...]
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from matchbox.errors import MatchboxError
-from matchbox.models.reply import Reply, Sample
-from matchbox.models.request import Request, read_requests
+from matchbox.core.errors import MatchboxError
+from matchbox.core.reply import Reply, Sample
+from matchbox.core.request import Request, read_requests
 
 
 def baseline_samples(

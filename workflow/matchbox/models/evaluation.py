@@ -9,16 +9,16 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from matchbox.config.model import Model, Retry
-from matchbox.locks import lock
+from matchbox.core.locks import lock
+from matchbox.core.reply import Sample
+from matchbox.core.request import Request, read_requests
 from matchbox.models.credentials import read_credentials
 from matchbox.models.failure import Failure, disk_failure
 from matchbox.models.progress import Progress
-from matchbox.models.reply import Sample
-from matchbox.models.request import Request, read_requests
 from matchbox.models.shortfall import Shortfall
-from matchbox.models.stops import Stops
-from matchbox.models.store import Index, Shelf
-from matchbox.models.store_writer import Writer
+from matchbox.models.stop_notice import StopNotice
+from matchbox.models.store.index import Index, ModelFolder
+from matchbox.models.store.writer import Writer
 
 
 class Evaluation:
@@ -32,9 +32,9 @@ class Evaluation:
         self._requests = requests
         self._repeats = repeats
         self._shard = shard
-        self._shelf = Shelf(store, model.asked)
+        self._folder = ModelFolder(store, model.asked)
         self._places = {key: (offset, repeat) for key, offset, _, repeat in self._wanted()}
-        self._index = Index(self._shelf, self._places)
+        self._index = Index(self._folder, self._places)
         self._failures: dict[str, Failure] = {}
         self._stopped: Failure | None = None
 
@@ -48,7 +48,7 @@ class Evaluation:
         self._index.refresh()
         return self._index.billed.cost_usd(dict(self._model.price))
 
-    def buy(self, retry: Retry, stops: Stops | None = None, most: int | None = None) -> None:
+    def buy(self, retry: Retry, stops: StopNotice | None = None, most: int | None = None) -> None:
         """`stops` tells this model's other jobs, and hears from them, that calls are futile."""
         if not self.missing():
             return
@@ -87,7 +87,7 @@ class Evaluation:
     def _wanted(self) -> Iterator[tuple[str, int, Request, int]]:
         for offset, request in read_requests(self._requests):
             for repeat in range(self._repeats):
-                key = self._shelf.key(request, repeat)
+                key = self._folder.key(request, repeat)
                 if int(key[:8], 16) % self._model.shards == self._shard:
                     yield key, offset, request, repeat
 
@@ -97,7 +97,7 @@ class Evaluation:
 
         So no two jobs buy the same request, and a model's pace holds across its tasks.
         """
-        path = self._shelf.folder / f"lane-{self._shard}.lock"
+        path = self._folder.path / f"lane-{self._shard}.lock"
         try:
             held = lock(path, wait=False)
         except BlockingIOError:
@@ -111,14 +111,14 @@ class Evaluation:
         if isinstance(credentials, Failure):
             self._stopped = credentials
             return
-        from matchbox.models.buyer import Buyer, Order  # the SDK takes a second to import
+        from matchbox.models.transports.live import Buyer, Order  # the SDK takes a second to import
 
         def order(key: str) -> Order:
             offset, repeat = self._places[key]
             return Order(key, next(read_requests(self._requests, offset))[1], repeat)
 
         concurrency = len(range(self._shard, self._model.concurrency, self._model.shards))
-        with closing(Writer(self._shelf, self._shard, min(concurrency, len(keys)))) as writer:
+        with closing(Writer(self._folder, self._shard, min(concurrency, len(keys)))) as writer:
             progress = Progress(self._label, len(keys))
             buyer = Buyer(self._model, retry, concurrency, writer, self.spent_usd, progress)
             asyncio.run(buyer.buy(map(order, keys), credentials))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from matchbox.config.model import Model
-from matchbox.models.reply import Usage
+from matchbox.core.reply import Usage
 
 Kind = Literal["transient", "throttled", "quota", "item", "fatal"]
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from PIL import Image, ImageDraw
 
 from matchbox.config.model import Model, Retry
+from matchbox.core.reply import Reply
+from matchbox.core.request import Request, write_requests
 from matchbox.models.evaluation import Evaluation
-from matchbox.models.reply import Reply
-from matchbox.models.request import Request, write_requests
 
 PROMPT = "What number is written in this picture? Answer with its digits only."
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from matchbox.files import Json, read_json
+from matchbox.core.files import Json, read_json
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from matchbox.files import Json, read_json
-from matchbox.report.audit_tables import audit_tables
-from matchbox.report.leaderboard import Leaderboard
+from matchbox.benchmarks.mathsticks.release.audit_tables import audit_tables
+from matchbox.core.files import Json, read_json
+from matchbox.core.table import Table
 from matchbox.report.published import Published
-from matchbox.report.row import Row
-from matchbox.report.table import Table
+from matchbox.report.tables.leaderboard import Leaderboard
+from matchbox.scoring.row import Row
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from matchbox.errors import MatchboxError
-from matchbox.files import Json
-from matchbox.models.reply import Ending, Reply, Sample
-from matchbox.sticks.puzzle import Puzzle
-from matchbox.sticks.puzzle_sets import ALIASES, comparable_id, read_equation, read_puzzle
-from matchbox.user_files import Row, Table, read_table
+from matchbox.benchmarks.mathsticks.board.puzzle import Puzzle
+from matchbox.benchmarks.mathsticks.puzzle_sets import (
+    ALIASES,
+    comparable_id,
+    read_equation,
+    read_puzzle,
+)
+from matchbox.core.errors import MatchboxError
+from matchbox.core.files import Json
+from matchbox.core.reply import Ending, Reply, Sample
+from matchbox.core.user_files import Row, Table, read_table
 
 MAX_REPEATS = 1000
 _NAMED = 10

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from functools import partial
 
-from matchbox.files import Json
+from matchbox.benchmarks.mathsticks.board.puzzle import Puzzle
+from matchbox.benchmarks.mathsticks.board_rule import grade_moves
+from matchbox.benchmarks.mathsticks.release.published_rule import grade_published
+from matchbox.benchmarks.mathsticks.transcription import grade_reading
+from matchbox.core.files import Json
+from matchbox.core.verdict import Verdict
 from matchbox.scoring.predictions import Predictions
 from matchbox.scoring.records import Item, score_records
 from matchbox.scoring.score import summarise
-from matchbox.sticks.grading import grade_moves
-from matchbox.sticks.published import grade_published
-from matchbox.sticks.puzzle import Puzzle
-from matchbox.sticks.transcription import grade_reading
-from matchbox.verdict import Verdict
 
 
 def _grade(puzzle: Puzzle, rule: str, response: str) -> Verdict:

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from matchbox.files import Json
-from matchbox.models.reply import Reply, Sample
-from matchbox.verdict import Verdict
+from matchbox.core.files import Json
+from matchbox.core.reply import Reply, Sample
+from matchbox.core.verdict import Verdict
 
 
 @dataclass(frozen=True)

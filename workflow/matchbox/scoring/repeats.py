@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from math import comb
 from statistics import fmean
 
-from matchbox.files import Json
+from matchbox.core.files import Json
 
 
 def pass_at_k(items: Sequence[Sequence[bool]]) -> dict[str, float]:

@@ -7,11 +7,11 @@ from math import fsum
 from typing import get_args
 
 from matchbox import __version__
-from matchbox.files import Json
-from matchbox.models.reply import Usage
+from matchbox.core.files import Json
+from matchbox.core.reply import Usage
+from matchbox.core.verdict import Outcome
 from matchbox.scoring.intervals import wilson
 from matchbox.scoring.repeats import majority_vote, pass_at_k
-from matchbox.verdict import Outcome
 
 
 def summarise(

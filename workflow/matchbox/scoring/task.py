@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from matchbox.files import Json, digest, sha256
-from matchbox.models.request import Request
+from matchbox.core.files import Json, digest, sha256
+from matchbox.core.request import Request
 
 
 def describe_task(

@@ -1,0 +1,126 @@
+import pytest
+from hypothesis import given, strategies
+
+from matchbox import grade_moves
+from matchbox.benchmarks.mathsticks.board.puzzle import Puzzle
+from matchbox.benchmarks.mathsticks.board.rules import lit_places
+from matchbox.benchmarks.mathsticks.board_rule import Replay, replay
+from matchbox.benchmarks.mathsticks.release.published_rule import grade_published
+from matchbox.benchmarks.mathsticks.transcription import grade_reading
+
+
+def boxed(text):
+    return rf"So the answer is $\boxed{{{text}}}$."
+
+
+@pytest.mark.parametrize(
+    "dressed",
+    [
+        "Move(B2, B5), Move(C3, C5)",
+        "{Move(B2,B5),Move(C3,C5)}",
+        r"\text{Move}(B_2, B_5),\ \text{Move}(C_{3},\,C_{5})",
+        r"\text{Move(B2, B5) and Move(C3, C5)}",
+        r"\operatorname{Move}\!\left(\mathrm{B2},~{\bf B}_5\right)\quad\Move\bigl(C3{,}C5\bigr)",
+        r"\begin{array}{l}1.\ Move(B2, B5)\\[2pt]2.\ Move(C3, C5)\end{array}",
+        r"\begin{aligned}&Move(B2, B5)\\Move(C3, C5)\end{aligned}",
+        r"Move(\textcolor{red}{B2},\hspace{1em}B5), Move(\(C_3\), $C_5$)",
+        r"\\text{Move}(\\text{B2}, B5), Move\(C3, C5\)",
+        "**Move(`B2`, `B5`)**,\n_Move(C3, C5)_",
+        "move (b2, b5), MOVE('C3', \"C5\")",
+        "Move（B₂，B₅），Move(C<sub>3</sub>, C5)",
+        r"Move(B2 \to B5), Move(C3 -> C5)",
+    ],
+)
+def test_dressing_does_not_matter(dressed):
+    verdict = grade_moves("8-9=3", boxed(dressed))
+    assert (verdict.outcome, verdict.answer) == ("correct", "Move(B2, B5), Move(C3, C5)")
+
+
+@pytest.mark.parametrize(
+    ("box", "outcome", "reason"),
+    [
+        ("Move(A4, A2), Move(B2, A4)", "correct", "9-5=4"),
+        ("Move(B2, A4), Move(A4, A2)", "correct", "9-5=4"),
+        ("Move(B2, A2)", "correct", "9-5=4"),
+        ("Move(B2, B5)", "false_equation", "5-6=4"),
+        ("Move(A1, A4), Move(A4, A1)", "false_equation", "5-9=4"),
+        ("Move(A1, C1)", "illegible", "?-9=?, with no digit at A and C"),
+        ("Move(A2, B5)", "illegal_move", "no stick to lift at A2"),
+        ("Move(B2, A5), Move(A5, A2)", "illegal_move", "no stick to lift at A5"),
+        ("Move(B2, A2), Move(B2, A5)", "illegal_move", "lifted twice"),
+        ("Move(B2, A2), Move(A1, A1)", "illegal_move", "its own place"),
+        ("Move(B2, A2), Move(B1, A2)", "illegal_move", "A2 already holds"),
+        ("Move(B2, A1)", "illegal_move", "A1 already holds"),
+        ("Move(B2, D2)", "illegal_move", "no place D2"),
+        ("Move(G1, A2)", "illegal_move", "no place G1"),
+        ("Move(B2, A2), Move(A1, A4), Move(A4, A1)", "illegal_move", "3 moves"),
+        ("Move(B2, A2), Move(A1)", "illegal_move", "exactly two places"),
+        ("Move(B2, A2), Move(A1, A5", "illegal_move", "exactly two places"),
+        ("Move(B2, A2, A5)", "illegal_move", "exactly two places"),
+        (r"Move(A4, A2) \text{ or } Move(B2, A4)", "no_answer", "a choice"),
+        ("9-5=4", "no_answer", "no Move"),
+        ("Remove(B2, A2)", "no_answer", "no Move"),
+    ],
+)
+def test_the_rules_are_strict(box, outcome, reason):
+    verdict = grade_moves("5-9=4", boxed(box))
+    assert verdict.outcome == outcome
+    assert reason in verdict.reason
+
+
+def test_only_the_last_box_outside_the_reasoning_counts():
+    right, wrong = boxed("Move(B2, A2)"), boxed("Move(B2, B5)")
+    assert grade_moves("5-9=4", wrong + right).correct
+    assert not grade_moves("5-9=4", right + wrong).correct
+    assert grade_moves("5-9=4", f"<think>{right}</think> Move(B2, A2)").outcome == "no_answer"
+
+
+def test_replay():
+    assert replay("5-9=4", boxed("Move(B2, A2)")) == Replay((("B2", "A2"),), lit_places("9-5=4"))
+    assert replay("5-9=4", boxed("Move(Z9, A2)")) == Replay((("Z9", "A2"),), None)
+    assert replay("5-9=4", "No idea.") == Replay((), None)
+
+
+@pytest.mark.parametrize(
+    ("box", "outcome"),
+    [
+        ("09-7=5", "correct"),
+        (r"\text{09} \;−\; 7 {=} \mathbf{5}", "correct"),
+        (r"\text{It reads } 09 - 7 = 5.", "correct"),
+        ("9-7=5", "wrong"),
+        ("109-7=5", "wrong"),
+        ("09-7=55", "wrong"),
+        ("09+7=5", "wrong"),
+        ("-09-7=5", "wrong"),
+        ("09-7=5 or 09-7=6", "wrong"),
+        ("Move(A1, B2)", "no_answer"),
+        ("", "no_answer"),
+    ],
+)
+def test_a_reading_must_match_digit_for_digit(box, outcome):
+    assert grade_reading("09-7=5", boxed(box)).outcome == outcome
+
+
+def verdicts(response):
+    puzzle = Puzzle.from_equation("5-9=4")
+    return [
+        grade_moves(puzzle.problem, response),
+        grade_published(puzzle, response),
+        grade_reading(puzzle.problem, response),
+    ]
+
+
+PIECES = [r"\boxed{", "{", "}", "Move(", "(", ")", ",", "A1", "C5", "\\", "=", "7", " ", "\ud800"]
+
+
+@given(strategies.lists(strategies.sampled_from(PIECES) | strategies.text(max_size=3)))
+def test_any_reply_gets_a_verdict_with_a_reason(pieces):
+    assert all(verdict.reason for verdict in verdicts(boxed("".join(pieces))))
+
+
+@pytest.mark.parametrize("piece", ["boxed{", "Move(", "Move(A1, A2)", "\u0301\u0316", "7"])
+def test_a_huge_reply_gets_a_short_verdict(piece):
+    flood = piece * (1_000_000 // len(piece))
+    for verdict in verdicts(flood) + verdicts(boxed(flood)):
+        assert verdict.outcome == "no_answer"
+        assert len(verdict.reason) < 100

@@ -1,0 +1,201 @@
+"""Predictions, puzzle sets and maths problems, as users save them."""
+
+import json
+import re
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from matchbox.benchmarks.dataset.problems import keep_subsets, read_problems
+from matchbox.benchmarks.dataset.sources import local_files
+from matchbox.benchmarks.mathsticks.board.puzzle import Puzzle
+from matchbox.benchmarks.mathsticks.puzzle_sets import find_picture, read_puzzles
+from matchbox.core import user_files
+from matchbox.core.errors import MatchboxError
+from matchbox.scoring.predictions import read_predictions
+
+PUZZLES = [Puzzle.from_equation("8-9=3", "00000012"), Puzzle.from_equation("6+6=13", "00000340")]
+PREDICTIONS = [
+    {"id": "00000012", "response_raw": 'π, "so";\n\\boxed{Move(A1, A0)}'},
+    {"id": "00000340", "response_raw": ""},
+]
+PROBLEMS = [
+    {"problem_idx": 1, "problem": "a,\n\n\tb; π", "answer": "(4,5)", "source": "2512.00810"},
+    {"problem_idx": 2, "problem": "NA", "answer": "0.50", "source": "0704.0001"},
+]
+
+
+def jsonl(rows):
+    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+
+
+def csv(rows, **options):
+    return pd.DataFrame(rows).to_csv(index=False, **options)
+
+
+def as_numbers(rows):
+    kinds = {"id": int, "source": float, "problem_idx": float, "level": float}
+    return [{k: kinds[k](v) if k in kinds else v for k, v in row.items()} for row in rows]
+
+
+def renamed(rows):
+    return [{f" {k.upper()}": v for k, v in row.items()} | {"Notes": "x"} for row in rows]
+
+
+VARIANTS = {
+    "windows.jsonl": lambda rows: "\ufeff\r\n" + jsonl(rows).replace("\n", "\r\n\r\n"),
+    "list.json": lambda rows: json.dumps(rows, indent=2),
+    "list.jsonl": json.dumps,
+    "lines.json": jsonl,
+    "numbers.jsonl": lambda rows: jsonl(as_numbers(rows)),
+    "renamed.jsonl": lambda rows: jsonl(renamed(rows)),
+    "plain.csv": csv,
+    "excel.CSV": lambda rows: "\ufeffsep=;\r\n" + csv(rows, sep=";").replace("\n", "\r\n") + ";;\n",
+    "titled.csv": lambda rows: "My data\n\n" + csv(renamed(rows)),
+    "indexed.csv": lambda rows: pd.DataFrame(as_numbers(rows)).to_csv(),
+    "tabs.tsv": lambda rows: csv(rows, sep="\t"),
+    "numbers.parquet": lambda rows: pd.DataFrame(as_numbers(rows)).to_parquet(),
+}
+
+
+@pytest.fixture
+def save(tmp_path):
+    def write(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+def problems_in(path):
+    return read_problems([(path, "s")])
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_a_variant_gives_the_clean_result(save, variant):
+    def saved(rows):
+        return save(variant, VARIANTS[variant](rows))
+
+    assert read_puzzles(saved([puzzle.to_record() for puzzle in PUZZLES])) == PUZZLES
+    samples = read_predictions(saved(PREDICTIONS), PUZZLES).samples
+    assert [(sample.id, sample.reply and sample.reply.text) for sample in samples] == [
+        (row["id"], row["response_raw"] or None) for row in PREDICTIONS
+    ]
+    for problem, row in zip(problems_in(saved(PROBLEMS)), PROBLEMS, strict=True):
+        assert row.items() <= vars(problem).items()
+
+
+def test_a_number_in_json_stays_the_text_that_was_typed(save):
+    (problem,) = problems_in(save("a.jsonl", '{"problem": "p", "answer": 0.12345678901234567890}'))
+    assert problem.answer == "0.12345678901234567890"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", "problem,answer\np,1\nq,(4,5)\n", "a.csv, line 3: not valid CSV: 3 cells"),
+        ("a.csv", 'problem,answer\n"p\nq",1\n"r,2\n', "a.csv, line 4: not valid CSV"),
+        ("a.csv", "problem;answer\np;5,5\n", "line 2: `answer` 5,5 is ambiguous"),
+        ("a.xlsx", "PK", "save it as CSV"),
+        ("a.csv", "problem,answer\np,\n", "line 2: `answer` is missing"),
+        ("a.csv", "task,gold\np,1\n", "no header with the columns problem, answer"),
+        ("a.csv", "problem,answer,Answer\np,1,2\n", "two columns have the same name"),
+        ("a.csv", "problem,answer\n", "holds no records"),
+        ("a.csv", "problem,answer\né,1\n".encode("cp1252"), "line 2: not UTF-8"),
+        ("a.csv", "problem,answer\n".encode("utf-16"), "line 1: not UTF-8"),
+        ("a.csv", "problem_idx,problem,answer\n1,p,1\n1,q,1\n", "line 3: s/1 is already another"),
+        ("a.jsonl", '\n{"problem": "p", "answer": "\\frac12"}', "line 2: `answer` holds a control"),
+        ("a.jsonl", '{"problem": "\\sqrt2", "answer": "1"}', "line 1: not valid JSON"),
+        (
+            "a.jsonl",
+            '{"problem": "p", "answer": "1"}\n{"prob',
+            "line 2: the file ends in the middle",
+        ),
+        ("a.jsonl", '{"problem": "p", "answer": [1]}', "`answer` should be text"),
+        ("a.jsonl", "3", "expected a record"),
+        ("a.json", "[" * 100_000, "too deep"),
+        ("a.parquet", "text", "not a readable Parquet file"),
+    ],
+    ids=lambda value: repr(value)[:30],
+)
+def test_bad_problems_get_the_file_line_and_cause(save, name, content, message):
+    with pytest.raises(MatchboxError, match=re.escape(message)):
+        problems_in(save(name, content))
+
+
+def test_too_many_rows_are_refused(save, monkeypatch):
+    monkeypatch.setattr(user_files, "MAX_ROWS", 1)
+    with pytest.raises(MatchboxError, match="more than the limit of 1 records"):
+        problems_in(save("a.jsonl", jsonl(PROBLEMS)))
+
+
+def test_a_downloaded_folder(save, tmp_path):
+    save("april/data/train-00000-of-00001.parquet", pd.DataFrame(PROBLEMS).to_parquet())
+    save("april/train-copy.jsonl", jsonl(PROBLEMS))
+    save("may.csv", csv(PROBLEMS[:1]))
+    save("dataset_infos.json", "{}")
+    save(".cache/x.jsonl", "junk")
+    problems = read_problems(local_files(str(tmp_path)))
+    assert [problem.id for problem in problems] == ["april/1", "april/2", "may/1"]
+    with pytest.raises(MatchboxError, match="there is no 'june'; the source has april, may"):
+        keep_subsets(problems, ["june"])
+
+
+@given(indent=st.sampled_from([None, 2]), ascii_only=st.booleans(), share=st.floats(0.01, 0.999))
+def test_predictions_cut_anywhere_keep_their_whole_records(
+    tmp_path_factory, indent, ascii_only, share
+):
+    rows = [{"temperature": -0.7e-9, "error": None, "flag": False} | row for row in PREDICTIONS]
+    records = [json.dumps(row, indent=indent, ensure_ascii=ascii_only).encode() for row in rows]
+    data = b"[" + b",\n".join(records) + b"]"
+    kept = data[: int(len(data) * share)]
+    (path := tmp_path_factory.mktemp("cut") / "a.json").write_bytes(kept)
+    predictions = read_predictions(path, PUZZLES)
+    assert len(predictions.samples) == sum(record in kept for record in records)
+    assert "cut off" in predictions.notes[0]
+
+
+def test_missing_duplicate_and_strange_ids_are_named(save):
+    rows = [{"id": 12, "response_raw": text} for text in ("first", "second", None)]
+    path = save("a.jsonl", jsonl([*rows, {"id": "99", "response_raw": "x"}]))
+    predictions = read_predictions(path, PUZZLES)
+    assert [sample.reply.text for sample in predictions.samples] == ["second"]
+    assert [note.split(": ")[1] for note in predictions.notes] == ["00000340", "00000012", "99"]
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ({"id": "7", "response_raw": "x"}, "none of its ids"),
+        ({"id": "12", "problem": "6+6=13", "response_raw": "x"}, "line 1: id 00000012 is 8-9=3"),
+        ({"id": "12", "answer": "x"}, "no record has `response_raw`"),
+        ({"response_raw": "x"}, "line 1: `id` is missing"),
+    ],
+)
+def test_predictions_for_other_puzzles_are_refused(save, row, message):
+    with pytest.raises(MatchboxError, match=re.escape(message)):
+        read_predictions(save("a.jsonl", jsonl([row])), PUZZLES)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [("2,8*9=3", "not an equation"), ("2,1+1=2", "already true"), ("01,6+6=13", "already used")],
+)
+def test_a_bad_puzzle_gets_its_line(save, line, message):
+    with pytest.raises(MatchboxError, match=f"a.csv, line 3: .*{message}"):
+        read_puzzles(save("a.csv", f"id,problem\n1,8 − 9 = 3\n{line}\n"))
+
+
+@pytest.mark.parametrize(
+    ("image", "message"),
+    [("../a.png", "a path inside"), ("no.png", "is missing"), ("notes.txt", "not a PNG")],
+)
+def test_only_pictures_inside_the_folder_are_sent(save, image, message):
+    save("a.png", b"\x89PNG")
+    with pytest.raises(MatchboxError, match=message):
+        find_picture(replace(PUZZLES[0], image=image), save("image/notes.txt", "text").parent)

@@ -1,0 +1,41 @@
+"""Read the grading cases, for the tests and the benchmark."""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from matchbox.graders.boxed import grade_boxed
+
+
+@dataclass(frozen=True)
+class Case:
+    kind: str
+    gold: str
+    response: str
+    correct: bool
+    known_miss: bool = False
+
+
+def own_cases():
+    cases = []
+    path = Path(__file__).with_name("cases.txt")
+    for line in path.read_text(encoding="utf-8").splitlines():
+        if heading := re.fullmatch(r"\[(\w+)\]", line):
+            kind = heading[1]
+        elif line and not line.startswith("#"):
+            gold, *rest = re.split(" ([✓✗☐]) ", line.replace("⏎", "\n"))
+            for mark, answer in zip(rest[::2], rest[1::2], strict=True):
+                response = answer if r"\boxed" in answer else rf"So $\boxed{{{answer}}}$."
+                cases.append(Case(kind, gold, response, mark != "✗", known_miss=mark == "☐"))
+    return cases
+
+
+def shared_cases(shared, name):
+    lines = (shared / "arxivmath" / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()
+    rows = map(json.loads, lines)
+    return [Case(row["kind"], row["gold"], row["response"], row["correct"]) for row in rows]
+
+
+def misgraded(cases):
+    return [case for case in cases if grade_boxed(case.gold, case.response).correct != case.correct]

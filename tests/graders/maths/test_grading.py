@@ -1,0 +1,100 @@
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import mpmath
+import pytest
+
+from graders.maths.grading_cases import misgraded, own_cases
+from graders.maths.hostile_cases import HOSTILE
+from matchbox.graders.boxed import gold_problem, grade_boxed, same_answer
+
+CASES = [case for case in own_cases() if not case.known_miss]
+
+
+@pytest.mark.parametrize("kind", dict.fromkeys(case.kind for case in CASES))
+def test_own_cases(kind):
+    assert misgraded(case for case in CASES if case.kind == kind) == []
+
+
+@pytest.mark.parametrize("case", HOSTILE, ids=lambda case: case.kind)
+def test_hostile_replies_earn_nothing(case):
+    assert not grade_boxed(case.gold, case.response).correct
+
+
+@pytest.mark.parametrize(
+    ("gold", "answer", "outcome", "reason"),
+    [
+        ("1/8", "0.125", "correct", "equal"),
+        (r"5\pi", "15.708", "wrong", "rounded decimal"),
+        ("n^2", "2n", "wrong", "differ at n = "),
+        ("(1,2)", "(1,3)", "wrong", "entry 2"),
+        ("(1,2)", "12", "wrong", "a tuple"),
+        ("3", r"3 \text{ or } 4", "wrong", "hedges"),
+        ("3", r"\text{maybe } 3", "undecided", '"maybe"'),
+        ("3", r"3 \heartsuit", "undecided", r"unexpected `\heartsuit`"),
+        ("3", "3 +", "undecided", "ends too soon"),
+        ("3", "2 = 3", "undecided", "not equal"),
+        ("3", "9^{9^{9^{9^{9^{9}}}}}", "undecided", "too large"),
+        ("3", "1+" * 1000 + "1", "undecided", "longer than"),
+        ("3", "(" * 200 + "3" + ")" * 200, "undecided", "deep"),
+        (r"\oint f", "3", "undecided", "gold answer can't be read"),
+    ],
+)
+def test_verdicts_give_the_answer_and_a_reason(gold, answer, outcome, reason):
+    verdict = grade_boxed(gold, rf"\boxed{{{answer}}}")
+    assert (verdict.outcome, verdict.answer) == (outcome, answer)
+    assert reason in verdict.reason
+
+
+def test_an_unboxed_number_is_no_answer():
+    verdict = grade_boxed("3", "The answer is 3")
+    assert (verdict.outcome, verdict.answer) == ("no_answer", None)
+
+
+@pytest.mark.parametrize("answer", [r"\oint f", r"\displaystyle\oint\, f", r"I = \oint f"])
+def test_an_unreadable_gold_is_reported_and_matches_itself(answer):
+    assert r"\oint" in gold_problem(r"\oint f")
+    assert grade_boxed(r"\oint f", rf"\boxed{{{answer}}}").correct
+
+
+def test_an_empty_gold_is_reported():
+    assert gold_problem(" ")
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "same"),
+    [
+        ("x = 1/2", "0.5", True),
+        ("(1, 2)", "1, 2", True),
+        (r"\oint f", r"\oint f", True),
+        ("1/3", "0.333", False),
+        (r"3 \text{ or } 4", "3", False),
+        (r"\oint f", r"\oint g", False),
+    ],
+)
+def test_same_answer_is_symmetric(a, b, same):
+    assert same_answer(a, b) == same_answer(b, a) == same
+
+
+def test_threads_and_mpmaths_own_precision_change_nothing():
+    cases = [case for case in CASES if case.kind in ("near_decimal", "complex")]
+    with mpmath.workprec(5), ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(misgraded, [cases] * 4)) == [[]] * 4
+        assert mpmath.mp.prec == 5
+
+
+def test_verdicts_do_not_depend_on_the_hash_seed():
+    script = (
+        "from matchbox import grade_boxed;"
+        r"print(grade_boxed('min(a,b,f(c))', r'\boxed{max(c,a,b)}'))"
+    )
+    outputs = {
+        subprocess.check_output(
+            [sys.executable, "-c", script], env=os.environ | {"PYTHONHASHSEED": seed}, text=True
+        )
+        for seed in ("1", "2")
+    }
+    assert len(outputs) == 1
+    assert "differ at" in outputs.pop()

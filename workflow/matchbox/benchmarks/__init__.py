@@ -1,0 +1,1 @@
+"""The benchmarks, and the one interface that they share."""

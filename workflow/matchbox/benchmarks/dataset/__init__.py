@@ -1,0 +1,1 @@
+"""Any table of problems. ArXiv-Math is a preset."""

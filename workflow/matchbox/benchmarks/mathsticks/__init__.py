@@ -1,0 +1,1 @@
+"""MathSticks: the only package that knows what a matchstick is."""

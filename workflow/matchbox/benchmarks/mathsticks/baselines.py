@@ -1,0 +1,53 @@
+"""Two stand-ins for a model. Like a model, they see only the request and reply with text."""
+
+from random import Random
+
+from matchbox.benchmarks.mathsticks.board.rules import SIGNS, format_moves, lit_places, places
+from matchbox.benchmarks.mathsticks.board.solver import solve
+from matchbox.benchmarks.mathsticks.pictures.pixels import read_equation
+from matchbox.benchmarks.mathsticks.prompts import described_equation
+from matchbox.core.errors import MatchboxError
+
+
+def solve_picture(regime: str, prompt: str, png: bytes | None) -> str:
+    """Read the board from the picture alone, whatever the prompt gives away, and solve it."""
+    if png is None:
+        raise MatchboxError(f"pixel-solver needs a picture, and the {regime} regime sends none")
+    try:
+        equation = read_equation(png)
+    except MatchboxError as error:
+        return _give_up(error)
+    if regime == "read":
+        return _reply("I read the picture.", equation)
+    solutions = solve(equation)
+    if not solutions:
+        return f"The picture shows {equation}, which has no solution."
+    words = f"The picture shows {equation}, which can become {solutions[0].equation}."
+    return _reply(words, format_moves(solutions[0].moves))
+
+
+def random_reply(regime: str, prompt: str, png: bytes | None, seed: str) -> str:
+    """Move any stick to any empty place; in the `read` regime, guess an equation."""
+    random = Random(seed)
+    if regime == "read":
+        a, b, c = (random.randrange(100) for _ in range(3))
+        return _reply("I guess.", f"{a}{random.choice(list(SIGNS))}{b}={c}")
+    try:
+        equation = described_equation(prompt) if png is None else read_equation(png)
+    except MatchboxError as error:
+        return _give_up(error)
+    lit = lit_places(equation)
+    empty = [place for place in places(equation) if place not in lit]
+    if not empty:
+        return "The board has no empty place."
+    move = random.choice(sorted(lit)), random.choice(empty)
+    return _reply("I move a stick at random.", format_moves([move]))
+
+
+def _reply(words: str, answer: str) -> str:
+    return f"{words}\n\n\\boxed{{{answer}}}"
+
+
+def _give_up(error: MatchboxError) -> str:
+    """One odd request costs a baseline that item, not the run."""
+    return f"I cannot answer: {error}."

@@ -1,0 +1,1 @@
+"""Equations, moves, solutions and keys."""

@@ -1,0 +1,94 @@
+"""One benchmark item: an equation, its picture's name and its key."""
+
+import re
+from dataclasses import dataclass
+from typing import Self
+
+from matchbox.benchmarks.mathsticks.board.answer_key import (
+    Option,
+    key_fields,
+    played,
+    read_options,
+    read_solutions,
+)
+from matchbox.benchmarks.mathsticks.board.rules import is_true, level_of, parse_equation
+from matchbox.benchmarks.mathsticks.board.slices import key_slices
+from matchbox.benchmarks.mathsticks.board.solver import Solution, solve
+from matchbox.core.errors import MatchboxError
+from matchbox.core.files import Json
+
+# Released ids are eight digits. Ours start with a word, so that no spreadsheet reads them as
+# numbers, and spell the signs, so that they are safe in file names and URLs.
+ID_PREFIX = "gen-"
+ID_SPELLING = bytes.maketrans(b"+-=", b"pme")
+
+
+def generated_id(equation: str) -> str:
+    return ID_PREFIX + equation.encode().translate(ID_SPELLING).decode()
+
+
+@dataclass(frozen=True)
+class Puzzle:
+    id: str
+    level: int
+    problem: str
+    image: str  # relative to image/
+    solutions: tuple[Solution, ...]
+    options: tuple[Option, ...]  # what the `published` rule accepts
+
+    @classmethod
+    def from_equation(cls, equation: str, id: str | None = None) -> Self:
+        """The puzzle with our solver's key."""
+        return cls.from_record({"problem": equation, "id": id})
+
+    @classmethod
+    def from_record(cls, record: Json) -> Self:
+        """Read the release's fields. Only `problem` is needed; a record with no key gets ours."""
+        if record.get("problem") is None:
+            raise MatchboxError("the record has no problem")
+        problem = parse_equation(record["problem"])
+        level = level_of(problem)
+        stated_level = _text(record, "level")
+        if stated_level not in ("", str(level)):
+            raise MatchboxError(f"{problem} is of level {level}, not {stated_level:.20}")
+        if is_true(problem):
+            raise MatchboxError(f"{problem} is no puzzle: it is already true")
+
+        options = read_options(record)
+        # Playing the options also checks them.
+        implied = tuple(played(problem, option) for option in options)
+        solutions = read_solutions(problem, record) or implied or tuple(solve(problem))
+        if not solutions:
+            raise MatchboxError(f"{problem} is no puzzle: no one or two moves make it true")
+
+        id = _text(record, "id") or generated_id(problem)
+        stem = re.sub(r"[^\w-]", "_", id)
+        image = _text(record, "image") or f"level{level}/{stem}_{problem}.png"
+        options = options or tuple(solution.moves for solution in solutions)
+        return cls(id, level, problem, image, solutions, options)
+
+    def to_record(self) -> Json:
+        return {
+            "id": self.id,
+            "level": self.level,
+            "problem": self.problem,
+            "image": self.image,
+            **key_fields(self.solutions, self.options),
+        }
+
+    def slices(self) -> dict[str, str]:
+        one_move = sum(len(solution.moves) == 1 for solution in self.solutions)
+        sign_changes = sum(("+" in s.equation) != ("+" in self.problem) for s in self.solutions)
+        return {
+            "level": f"L{self.level}",
+            **key_slices(one_move, len(self.solutions) - one_move, sign_changes),
+        }
+
+
+def _text(record: Json, field: str) -> str:
+    value = record.get(field)
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if not isinstance(value, str | int | None):
+        raise MatchboxError(f"{field} must be text or a whole number: {value!r:.60}")
+    return "" if value is None else str(value).strip()

@@ -1,0 +1,79 @@
+"""The `board` rule: play the answer and see what the board shows."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from matchbox.benchmarks.mathsticks.board.rules import (
+    ILLEGIBLE,
+    IllegalMove,
+    Move,
+    cells,
+    format_moves,
+    is_true,
+    parse_equation,
+    plain_characters,
+    play,
+    read_board,
+)
+from matchbox.benchmarks.mathsticks.box_text import NoAnswer, undressed_box
+from matchbox.core.verdict import Verdict
+
+# Inner brackets come from inline maths: Move(\(A_5\), \(A_0\)).
+_CALL = re.compile(r"\bmove\s*+\d?\s*+\((?:((?:[^()]|\([^()]*+\))*+)\))?", re.IGNORECASE)
+_SEPARATOR = re.compile(r"[,;→、]|\bto\b", re.IGNORECASE)
+_HEDGE = re.compile(r"\bor\b", re.IGNORECASE)
+_LONGEST_PLACE = 20
+
+
+@dataclass(frozen=True)
+class Replay:
+    moves: tuple[Move, ...]  # as read from the reply; they may name places that do not exist
+    lit: frozenset[str] | None  # afterwards; None if the moves cannot be played
+
+
+def grade_moves(equation: str, response: str) -> Verdict:
+    """Judge a reply to a puzzle. Any moves that make a true equation are right."""
+    equation = parse_equation(equation)
+    answer = None
+    try:
+        moves = _read_moves(response)
+        answer = format_moves(moves)
+        shown = read_board(equation, play(equation, moves))
+    except NoAnswer as error:
+        return Verdict("no_answer", str(error))
+    except IllegalMove as error:
+        return Verdict("illegal_move", str(error), answer)
+    if ILLEGIBLE in shown:
+        broken = " and ".join(letter for letter, glyph in cells(shown) if glyph == ILLEGIBLE)
+        return Verdict("illegible", f"the moves give {shown}, with no digit at {broken}", answer)
+    if not is_true(shown):
+        return Verdict("false_equation", f"the moves give {shown}, which is false", answer)
+    return Verdict("correct", f"the moves give {shown}, which is true", answer)
+
+
+def replay(equation: str, response: str) -> Replay:
+    equation = parse_equation(equation)
+    moves: tuple[Move, ...] = ()
+    try:
+        moves = _read_moves(response)
+        return Replay(moves, play(equation, moves))
+    except (NoAnswer, IllegalMove):
+        return Replay(moves, None)
+
+
+def _read_moves(response: str) -> tuple[Move, ...]:
+    box = unicodedata.normalize("NFKC", undressed_box(response))
+    calls = list(_CALL.finditer(box))
+    if not calls:
+        raise NoAnswer("the box holds no Move(from, to)")
+    if _HEDGE.search(box, calls[0].end(), calls[-1].start()):
+        raise NoAnswer("the box offers a choice of answers")
+    return tuple(_read_move(call[1] or "") for call in calls)
+
+
+def _read_move(arguments: str) -> Move:
+    parts = [plain_characters(part).strip("()[]").upper() for part in _SEPARATOR.split(arguments)]
+    if len(parts) != 2 or not all(0 < len(part) <= _LONGEST_PLACE for part in parts):
+        raise IllegalMove("a move in the box does not name exactly two places")
+    return parts[0], parts[1]

@@ -1,0 +1,1 @@
+"""Every puzzle, and samples of them."""

@@ -1,0 +1,1 @@
+"""Draw a board, and read one back."""

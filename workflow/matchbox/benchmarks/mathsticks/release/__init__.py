@@ -1,0 +1,1 @@
+"""The published release: its files, its rule and its audit."""

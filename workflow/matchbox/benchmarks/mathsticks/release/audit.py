@@ -1,0 +1,66 @@
+"""Check the MathSticks release: its key against our solver, and its rule against the board."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from matchbox.benchmarks.mathsticks.board.puzzle import Puzzle
+from matchbox.benchmarks.mathsticks.board.rules import format_moves
+from matchbox.benchmarks.mathsticks.board.solver import solve
+from matchbox.benchmarks.mathsticks.board_rule import grade_moves
+from matchbox.benchmarks.mathsticks.release.published_rule import grade_published
+from matchbox.core.files import Json
+from matchbox.core.wording import one_line
+
+_LONGEST_CAUSE = 100
+
+
+def audit(pool: Sequence[Puzzle], rows: Iterable[tuple[str, Sequence[Json]]]) -> Json:
+    """The contents of audit.json. Each of `rows` is a regime, and one model's records in it."""
+    puzzles = {puzzle.id: puzzle for puzzle in pool}
+    disagreements, calls = [], []
+    for regime, records in rows:
+        who = {"model": records[0]["model"], "regime": regime}
+        calls.append(who | _failed_calls(records))
+        if regime != "read":
+            disagreements += [who | found for found in _disagreements(puzzles, records)]
+    return {
+        "puzzles": len(pool),
+        "listed_solutions": sum(len(puzzle.solutions) for puzzle in pool),
+        "missing_solutions": [found for puzzle in pool for found in _missing_solutions(puzzle)],
+        "disagreements": disagreements,
+        "failed_calls": sorted(calls, key=lambda row: (-row["unanswered"], row["model"])),
+    }
+
+
+def _missing_solutions(puzzle: Puzzle) -> Iterator[Json]:
+    listed = {solution.equation for solution in puzzle.solutions}
+    for solution in solve(puzzle.problem):
+        if solution.equation not in listed:
+            yield {
+                "id": puzzle.id,
+                "problem": puzzle.problem,
+                "solution": solution.equation,
+                "moves": format_moves(solution.moves),
+            }
+
+
+def _disagreements(puzzles: dict[str, Puzzle], records: Sequence[Json]) -> Iterator[Json]:
+    for record in records:
+        if record["outcome"] in ("unanswered", "refused"):
+            continue
+        puzzle, reply = puzzles[record["id"]], record["response_raw"]
+        published, board = grade_published(puzzle, reply), grade_moves(puzzle.problem, reply)
+        if published.correct != board.correct:
+            accepted, rejected = (board, published) if board.correct else (published, board)
+            yield {
+                **{key: record[key] for key in ("id", "repeat", "problem")},
+                "answer": accepted.answer,
+                "accepted_by": "board" if board.correct else "published",
+                "reason": rejected.reason,
+            }
+
+
+def _failed_calls(records: Sequence[Json]) -> Json:
+    failed = [record for record in records if record["outcome"] == "unanswered"]
+    causes = Counter(one_line(r["error"] or "there is no record", _LONGEST_CAUSE) for r in failed)
+    return {"total": len(records), "unanswered": len(failed), "causes": dict(causes.most_common())}

@@ -1,0 +1,47 @@
+"""The `mathsticks.prompt` setting: which prompt each regime uses."""
+
+from pathlib import Path
+
+from matchbox.benchmarks.mathsticks.prompts import own_template
+from matchbox.benchmarks.mathsticks.release import contents as release
+from matchbox.benchmarks.mathsticks.release.download import release_root
+from matchbox.config.schema import Config
+from matchbox.core.errors import MatchboxError
+from matchbox.core.files import Json
+from matchbox.core.user_files import read_text
+
+MAX_TEMPLATE_BYTES = 20_000
+
+
+def choose_template(config: Config, regime: str) -> Json:
+    """The template's name, as `prompt`, and its text, as `template`."""
+    choice = config.mathsticks.prompt
+    # The diagnostics ask something else, so only a file of their own replaces their prompts.
+    is_diagnostic = regime not in release.PROMPTS
+    if choice == "release" and not is_diagnostic:
+        template = release.read_template(release_root(config), regime)
+        return {"prompt": "release", "template": template}
+    if choice not in ("own", "release"):
+        path = Path(choice).expanduser()
+        if not path.exists():
+            raise MatchboxError(f"mathsticks.prompt: {choice} is not own, release or a path")
+        if path.is_dir() and not any(path.glob("*.txt")):
+            raise MatchboxError(f"mathsticks.prompt: {choice} holds no <regime>.txt file")
+        file = path / f"{regime}.txt" if path.is_dir() else path
+        if file.is_file() and (path.is_dir() or not is_diagnostic):
+            return {"prompt": file.name, "template": _read_template(file, regime)}
+    return {"prompt": "own", "template": own_template(regime)}
+
+
+def _read_template(path: Path, regime: str) -> str:
+    template = read_text(path, MAX_TEMPLATE_BYTES)
+    gives_the_puzzle = "{equation}" in template or "{board}" in template
+    if not template.strip():
+        raise MatchboxError(f"{path}: the prompt is empty")
+    if gives_the_puzzle != (regime in ("text", "symbolic")):
+        raise MatchboxError(
+            f"{path}: a prompt for the {regime} regime must "
+            f"{'not ' if gives_the_puzzle else ''}hold {{equation}} or {{board}}; for several "
+            "regimes, set mathsticks.prompt to a folder of <regime>.txt files"
+        )
+    return template

@@ -1,0 +1,27 @@
+"""Grade the `read` regime, in which the model only copies the picture's equation."""
+
+import re
+
+from matchbox.benchmarks.mathsticks.board.rules import parse_equation, plain_characters
+from matchbox.benchmarks.mathsticks.box_text import NoAnswer, undressed_box
+from matchbox.core.verdict import Verdict
+
+# Wider than a puzzle's equation: a misreading such as 8×9=3 is wrong, not missing.
+_READING = re.compile(r"-?[0-9][-+×÷/x.=0-9]*+")
+_LONGEST_SHOWN = 40
+
+
+def grade_reading(equation: str, response: str) -> Verdict:
+    """Right if the box holds the equation digit for digit, leading zeros included."""
+    equation = parse_equation(equation)
+    try:
+        box = plain_characters(undressed_box(response))
+    except NoAnswer as error:
+        return Verdict("no_answer", str(error))
+    readings = dict.fromkeys(text.rstrip(".") for text in _READING.findall(box) if "=" in text)
+    if not readings:
+        return Verdict("no_answer", "the box holds no equation")
+    answer = " or ".join(readings)[:_LONGEST_SHOWN]
+    if answer == equation:
+        return Verdict("correct", f"the picture shows {equation}", answer)
+    return Verdict("wrong", f"the picture shows {equation}, not {answer}", answer)

@@ -1,0 +1,43 @@
+"""`matchbox export`."""
+
+from argparse import Namespace
+
+from matchbox.benchmarks.mathsticks.generation.export import export_puzzles
+from matchbox.benchmarks.mathsticks.generation.sampling import pool_equations
+from matchbox.benchmarks.mathsticks.puzzle_sets import read_puzzles
+from matchbox.benchmarks.mathsticks.release import contents as release
+from matchbox.benchmarks.mathsticks.release.download import release_root
+from matchbox.cli.outputs import check_output
+from matchbox.config.loading import load_config
+from matchbox.config.schema import MathSticks
+from matchbox.core.errors import MatchboxError
+
+
+def main(options: Namespace) -> int:
+    check_output(options.output)
+    overrides = {"mathsticks": {"release_dir": options.release_dir}} if options.release_dir else {}
+    config = load_config(options.configfile, overrides)
+    # Others will evaluate on the default pool, whichever one this config uses.
+    pools = {(sticks.seed, sticks.pool_per_level) for sticks in (config.mathsticks, MathSticks())}
+    held_out = {equation for pool in pools for equation in pool_equations(*pool)}
+    if not options.allow_release_puzzles:
+        try:
+            bench = release_root(config) / release.POOL
+        except MatchboxError as error:
+            raise MatchboxError(
+                f"the release is needed to leave out its puzzles: {error}, "
+                "or pass --allow-release-puzzles"
+            ) from None
+        held_out |= {puzzle.problem for puzzle in read_puzzles(bench)}
+    count = export_puzzles(
+        options.output,
+        options.count,
+        seed=options.seed,
+        levels=options.levels,
+        regime=options.regime,
+        exclude=held_out,
+    )
+    print(
+        f"Wrote {count:,} puzzles to {options.output}, leaving out {len(held_out):,} test puzzles"
+    )
+    return 0

@@ -1,0 +1,26 @@
+"""`matchbox init`."""
+
+import shutil
+from argparse import Namespace
+
+from matchbox.core.bundle import BUNDLE
+
+STARTER_FILES = (
+    "config/config.yaml",
+    "config/published.yaml",
+    "config/README.md",
+    "profiles/slurm/config.yaml",
+)
+
+
+def main(options: Namespace) -> int:
+    for name in STARTER_FILES:
+        path = options.directory / name
+        if path.exists():
+            print(f"kept {path}")
+            continue
+        path.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(BUNDLE / name, path)
+        print(f"wrote {path}")
+    print("Add a model to config/config.yaml, then try `matchbox check` and `matchbox run`.")
+    return 0

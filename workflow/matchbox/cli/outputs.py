@@ -1,0 +1,16 @@
+"""Check where a command will write before it does any work."""
+
+import os
+from pathlib import Path
+
+from matchbox.core.errors import MatchboxError
+
+
+def check_output(output: Path, *inputs: Path | None) -> None:
+    if output.is_dir():
+        raise MatchboxError(f"{output} is a folder; name a file to write")
+    if output.resolve() in [path.resolve() for path in inputs if path]:
+        raise MatchboxError(f"{output} is also an input; name another file to write")
+    folder = next(parent for parent in output.resolve().parents if parent.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise MatchboxError(f"{output} cannot be written: {folder} is not a writable folder")

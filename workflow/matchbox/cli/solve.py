@@ -1,0 +1,25 @@
+"""`matchbox solve`."""
+
+from argparse import Namespace
+
+from matchbox.benchmarks.mathsticks.board.rules import format_moves, is_true, parse_equation
+from matchbox.benchmarks.mathsticks.board.solver import solve
+from matchbox.cli.outputs import check_output
+from matchbox.core.files import replacing
+
+
+def main(options: Namespace) -> int:
+    equation = parse_equation(" ".join(options.equation))
+    solutions = solve(equation)
+    for solution in solutions:
+        print(f"{solution.equation}  {format_moves(solution.moves)}")
+    if not solutions:
+        why = "it is already true" if is_true(equation) else "no one or two moves make it true"
+        print(f"{equation} has no solution: {why}")
+    if options.image:
+        from matchbox.benchmarks.mathsticks.pictures.drawing import render_png
+
+        check_output(options.image)
+        with replacing(options.image) as temporary:
+            temporary.write_bytes(render_png(equation))
+    return 0

@@ -1,0 +1,1 @@
+"""What every package shares: the nouns, errors, files and users' tables."""

@@ -1,0 +1,72 @@
+"""What came back."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from matchbox.core.files import Json, read_jsonl, write_jsonl
+
+Ending = Literal["complete", "truncated", "refused"]
+
+
+@dataclass(frozen=True)
+class Usage:
+    input_tokens: int = 0
+    output_tokens: int = 0  # reasoning included
+    reasoning_tokens: int = 0
+    cached_tokens: int = 0  # a part of the input
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(**{name: count + vars(other)[name] for name, count in vars(self).items()})
+
+    def cost_usd(self, price: Mapping[str, float]) -> float:
+        """`price` is the config's: dollars per million `input`, `output` and `cached_input`."""
+        cached = price["input"] if price.get("cached_input") is None else price["cached_input"]
+        return (
+            (self.input_tokens - self.cached_tokens) * price["input"]
+            + self.cached_tokens * cached
+            + self.output_tokens * price["output"]
+        ) / 1e6
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    reasoning: str = ""
+    ending: Ending = "complete"
+    finish_reason: str | None = None  # the endpoint's own word
+    usage: Usage | None = None
+    latency_s: float | None = None
+    served_model: str | None = None
+    time: str | None = None
+
+    def to_json(self) -> Json:
+        return vars(self) | {"usage": self.usage and vars(self.usage)}
+
+    @classmethod
+    def from_json(cls, fields: Json) -> "Reply":
+        fields["usage"] = fields["usage"] and Usage(**fields["usage"])
+        return cls(**fields)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One repeat of one item: its reply, or why there is none."""
+
+    id: str
+    repeat: int = 0
+    reply: Reply | None = None
+    error: str | None = None
+    key: str | None = None  # the request's key in the store
+
+
+def write_samples(path: Path, samples: Iterable[Sample]) -> None:
+    write_jsonl(path, (vars(s) | {"reply": s.reply and s.reply.to_json()} for s in samples))
+
+
+def read_samples(paths: Iterable[Path]) -> Iterator[Sample]:
+    for path in paths:
+        for fields in read_jsonl(path):
+            fields["reply"] = fields["reply"] and Reply.from_json(fields["reply"])
+            yield Sample(**fields)

@@ -1,0 +1,50 @@
+"""A table of plain text, which the page, the Markdown and the terminal each render and escape."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from matchbox.core.wording import one_line
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str = ""
+    value: float | None = None  # what a number sorts by
+    tags: tuple[str, ...] = ()
+
+    @property
+    def plain(self) -> str:
+        return one_line(self.text) + (f" ({', '.join(self.tags)})" if self.tags else "")
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    cells: Sequence[Cell]
+
+    @property
+    def numeric(self) -> bool:
+        return any(cell.value is not None for cell in self.cells)
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    introduction: str
+    columns: Sequence[Column]
+    notes: Sequence[str] = ()
+    finding: str = ""
+
+    @property
+    def lines(self) -> list[tuple[Cell, ...]]:
+        return list(zip(*(column.cells for column in self.columns), strict=True))
+
+
+def columns_of(lines: Sequence[dict[str, Cell]]) -> list[Column]:
+    """Lines name their cells. A cell that a line lacks is blank."""
+    names = dict.fromkeys(name for line in lines for name in line)
+    return [Column(name, [line.get(name, Cell()) for line in lines]) for name in names]
+
+
+def count_cell(count: int) -> Cell:
+    return Cell(f"{count:,}", count)

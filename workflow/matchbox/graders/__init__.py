@@ -1,0 +1,1 @@
+"""From a reply and a gold answer to a verdict."""

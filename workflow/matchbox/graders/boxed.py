@@ -1,0 +1,52 @@
+"""Grade a boxed answer against the gold answer."""
+
+from matchbox.core.verdict import Verdict
+from matchbox.graders.maths.cleanup import tokenise
+from matchbox.graders.maths.dressing import explain_unread, read_answer
+from matchbox.graders.maths.extraction import extract_answer
+from matchbox.graders.maths.limits import UndecidableError
+from matchbox.graders.maths.matching import mismatch
+
+
+def grade_boxed(gold: str, response: str) -> Verdict:
+    """Whether the final box of `response` holds the same value as `gold`. Never raises."""
+    answer = extract_answer(response)
+    if answer is None:
+        return Verdict("no_answer", "the reply does not end on a complete, non-empty box")
+    return _grade(gold, answer)
+
+
+def gold_problem(gold: str) -> str | None:
+    """Why this gold answer can't be parsed. Such an answer matches only its own spelling."""
+    try:
+        explain_unread(read_answer(tokenise(gold)).value)
+    except UndecidableError as error:
+        return str(error)
+    return None
+
+
+def same_answer(a: str, b: str) -> bool:
+    """Whether two extracted answers are equivalent, whichever is taken as the gold one."""
+    return _grade(a, b).correct or _grade(b, a).correct
+
+
+def _difference(gold: str, answer: str) -> str | None:
+    if gold.strip() == answer.strip():
+        return None
+    expected = tokenise(gold)
+    given = tokenise(answer, expect_list="," in expected)
+    if expected and expected == given:
+        return None
+    return mismatch(read_answer(expected), read_answer(given))
+
+
+def _grade(gold: str, answer: str) -> Verdict:
+    try:
+        difference = _difference(gold, answer)
+    except UndecidableError as error:
+        problem = gold_problem(gold)
+        reason = f"the gold answer can't be read: {problem}" if problem else f"can't tell: {error}"
+        return Verdict("undecided", reason, answer)
+    if difference:
+        return Verdict("wrong", f"not the gold answer: {difference}", answer)
+    return Verdict("correct", "equal to the gold answer", answer)

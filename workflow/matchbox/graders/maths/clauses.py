@@ -1,0 +1,108 @@
+"""Part an answer into the values it states and the conditions attached to them."""
+
+from dataclasses import dataclass, replace
+
+from matchbox.graders.maths import vocabulary
+from matchbox.graders.maths.brackets import closer, find, is_enclosed, split
+from matchbox.graders.maths.cleanup import is_number, is_symbol
+from matchbox.graders.maths.limits import UndecidableError
+from matchbox.graders.maths.notation import names
+from matchbox.graders.maths.vocabulary import PROPERTIES, QUALIFIERS, is_word
+
+INEQUALITIES = names("< > ≤ ≥ ≠ ∉ ∣ ∤ ≢ ≪ ≫")
+_CONDITIONAL = INEQUALITIES | PROPERTIES | {"∈", r"\pmod"}
+# Whether a bound is a sharp one is checked later, with the other qualifiers.
+_HARMFUL_IN_REMARKS = vocabulary.MODIFIERS - vocabulary.words(
+    "is are and to over lower upper bound"
+)
+_SEPARATORS = (",", ";", '"and', '"or')
+
+
+@dataclass(frozen=True)
+class Clause:
+    joiner: str  # the separator before it
+    value: list[str]
+    condition: list[str]
+
+
+def read_clauses(tokens: list[str]) -> list[Clause]:
+    clauses: list[Clause] = []
+    preamble: list[str] = []
+    for joiner, part in split(_open_remarks(tokens), _SEPARATORS):
+        start = _qualifier_start(part)
+        last = clauses[-1] if clauses else None
+        if last and (start == 0 or (start is None and _continues(last, joiner, part))):
+            condition = [*last.condition, joiner, *part] if last.condition else part
+            clauses[-1] = replace(last, condition=condition)
+        elif start == 0:  # For n > 1, ...
+            colon = next(iter(find(part, ":")), len(part))
+            preamble = part[:colon]
+            clauses += [Clause("", part[colon + 1 :], preamble)] * (colon + 1 < len(part))
+        elif start is None:
+            clauses.append(Clause(joiner, part, preamble))
+        else:
+            clauses.append(Clause(joiner, part[:start], part[start:]))
+    return clauses
+
+
+def read_cases(tokens: list[str]) -> list[Clause]:
+    """The rows inside a cases environment."""
+    rows = []
+    for _, row in split(tokens, {"\\\\"}):
+        cut = next(iter(find(row, QUALIFIERS | {"&"})), len(row))
+        value, condition = row[:cut], [token for token in row[cut:] if token != "&"]
+        while value[-1:] in ([","], [";"], [":"]):
+            value.pop()
+        while condition[-1:] in ([","], [";"], ["."]):
+            condition.pop()
+        rows.append(
+            Clause("", value, condition[1:-1] if is_enclosed(condition, "(") else condition)
+        )
+    return rows
+
+
+def _qualifier_start(part: list[str]) -> int | None:
+    start = next(iter(find(part, QUALIFIERS)), None)
+    # "The minimum for n > 2 is 5" has its qualifier inside the label.
+    if start and all(map(is_word, part[:start])) and find(part[start:], vocabulary.COPULAS):
+        return None
+    return start
+
+
+def _continues(last: Clause, joiner: str, part: list[str]) -> bool:
+    """Whether `part` is more of the last clause's condition, and not another value."""
+    if not last.condition:
+        states_range = find(last.value, _CONDITIONAL) and not find(last.value, "=")
+        return bool(find(part, _CONDITIONAL)) and not states_range and joiner != '"or'
+    if "=" in part and part[: part.index("=") + 1] == last.value[: part.index("=") + 1]:
+        return False
+    if find(part, _CONDITIONAL | {"=", "≡", "…"}):
+        return True
+    if any(map(is_number, part)):  # n = 1, 2, 3
+        return bool(find(last.condition, ("=", "≡", "≠"))) and joiner == ","
+    return is_symbol(last.condition[-1]) or all(map(is_word, part))
+
+
+def _open_remarks(tokens: list[str]) -> list[str]:
+    """Take the brackets off a remark that ends a clause: "5 (n > 2)" becomes "5 for n > 2"."""
+    for start in reversed(find(tokens, "(")):
+        end = closer(tokens, start)
+        inside = tokens[start + 1 : end]
+        ends_clause = end + 1 == len(tokens) or "".join(tokens[end + 1 : end + 2]) in _SEPARATORS
+        if start and inside and ends_clause and (opened := _opened(inside)):
+            tokens = [*tokens[:start], *opened, *tokens[end + 1 :]]
+    return tokens
+
+
+def _opened(remark: list[str]) -> list[str] | None:
+    first = remark[0]
+    if first in QUALIFIERS or first in ("=", "≈", '"or'):
+        return remark
+    if first not in INEQUALITIES and not is_word(first) and not find(remark, QUALIFIERS):
+        return ['"for', *remark] if find(remark, _CONDITIONAL | {"=", "≡", "∼"}) else None
+    if not is_word(first):
+        return None
+    names_a_rival = any(map(is_number, remark[1:2]))  # (strictly 31)
+    if names_a_rival or _HARMFUL_IN_REMARKS.intersection(remark):
+        raise UndecidableError("a remark in brackets may change what it means")
+    return ['"with', *remark]

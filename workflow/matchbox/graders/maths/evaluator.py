@@ -1,0 +1,165 @@
+"""The value of an expression, or the truth of a condition, at one point."""
+
+import math
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import lru_cache
+
+from matchbox.graders.maths.arithmetic import Arithmetic, Number, TooLargeError, UndefinedError
+from matchbox.graders.maths.functions import FUNCTIONS
+from matchbox.graders.maths.limits import MAX_TERMS, UndecidableError
+from matchbox.graders.maths.tree import ALWAYS, Node
+
+Point = Mapping[str, Number]
+
+_ORDERS = {"=": (0,), "≠": (-1, 1), "<": (-1,), "≤": (-1, 0), ">": (1,), "≥": (0, 1)}
+_CONSTANTS = {"π": "pi", "e": "e", "i": "j"}
+NUMBER_SETS = ("ℝ", "ℤ", "ℕ")
+
+
+class NoCaseError(UndefinedError):
+    """The cases give no value at this point, or more than one."""
+
+
+@lru_cache(maxsize=1024)
+def _literal(digits: str) -> Fraction:
+    return Fraction(digits)
+
+
+def _is_prime(n: int) -> bool:
+    if n > 10**8:
+        raise TooLargeError
+    return n > 1 and all(n % d for d in range(2, math.isqrt(n) + 1))
+
+
+@dataclass(frozen=True)
+class Evaluator:
+    calc: Arithmetic
+    point: Point
+
+    def at(self, name: str, value: Number) -> "Evaluator":
+        return replace(self, point={**self.point, name: value})
+
+    def value(self, node: Node) -> Number:
+        return self.calc.note(self._value(node))
+
+    def _value(self, node: Node) -> Number:
+        if function := FUNCTIONS.get(node.kind):
+            return function(self.calc, *map(self.value, node.args))
+        match node.kind:
+            case "number":
+                return _literal(node.text)
+            case "symbol" if node.text in self.point:
+                return self.point[node.text]
+            case "symbol" if node.text in _CONSTANTS:
+                return self.calc.inexact(+getattr(self.calc.mp, _CONSTANTS[node.text]))
+            case "call" | "subscript":
+                return self._arbitrary(node)
+            case "series":
+                return self._series(node)
+            case "cases":
+                return self._case(node)
+        raise UndecidableError("arithmetic is done on something that is not a number")
+
+    def _case(self, cases: Node) -> Number:
+        """A case for particular values overrides the others, which must agree where they meet."""
+        rows = [row.args for row in cases.args if self.holds(row.args[1])]
+        rows = [row for row in rows if row[1] != ALWAYS] or rows
+        rows = [row for row in rows if row[1].text in ("=", "∈")] or rows
+        values = [self.value(value) for value, _ in rows]
+        if not values or not all(self.calc.is_close(values[0], value) for value in values):
+            raise NoCaseError
+        return values[0]
+
+    def _arbitrary(self, node: Node) -> Fraction:
+        """An unknown function: equal on equal arguments, and otherwise without a pattern."""
+        calc = self.calc
+        calc.budget.spend(20 * len(node.args))
+        args = [calc.mp.nstr(calc.inexact(self.value(arg)), 60) for arg in node.args]
+        return Fraction(1 + zlib.crc32(repr((node.text, args)).encode()) % 999_983, 99_991)
+
+    def _series(self, node: Node) -> Number:
+        index, first, last, term = node.args
+        start, stop = (self.calc.integer(self.value(end)) for end in (first, last))
+        if stop < start - 1:
+            raise UndefinedError
+        if stop - start >= (MAX_TERMS // 25 if self.point.keys() - {index.text} else MAX_TERMS):
+            raise TooLargeError
+        terms = [self.at(index.text, Fraction(i)).value(term) for i in range(start, stop + 1)]
+        if node.text == "sum":
+            return FUNCTIONS["add"](self.calc, Fraction(0), *terms)
+        return FUNCTIONS["multiply"](self.calc, Fraction(1), *terms)
+
+    def holds(self, test: Node) -> bool:
+        self.calc.budget.spend(1)
+        match test.kind:
+            case "all":
+                return all(map(self.holds, test.args))
+            case "any":
+                return any(map(self.holds, test.args))
+            case "not":
+                return not self.holds(test.args[0])
+            case "relation":
+                return self._related(test.text, *test.args)
+            case "property":
+                n = self.calc.integer(self.value(test.args[0]))
+                if test.text in ("even", "odd"):
+                    return n % 2 == (test.text == "odd")
+                return n > 1 and _is_prime(n) == (test.text == "prime")
+            case "prose":  # true at some points and false at others, which is all that is known
+                return bool(zlib.adler32(str(self._arbitrary(test)).encode()) % 2)
+        raise UndecidableError("a value stands where a condition should")
+
+    def _related(self, relation: str, left: Node, right: Node) -> bool:
+        if relation in "∈∉":
+            return self.contains(right, self.value(left)) == (relation == "∈")
+        if relation in "∣∤":
+            divisor, multiple = (self.calc.integer(self.value(side)) for side in (left, right))
+            return (multiple % divisor == 0) == (relation == "∣")
+        if infinity_sign(left):
+            return infinity_sign(left) in _ORDERS[relation]
+        return self._order(self.value(left), right) in _ORDERS[relation]
+
+    def _order(self, value: Number, bound: Node) -> int:
+        return -infinity_sign(bound) or self.calc.order(value, self.value(bound))
+
+    def contains(self, region: Node, value: Number) -> bool:
+        self.calc.budget.spend(1)
+        match region.kind, region.text, region.args:
+            case "set", _, members:
+                return any(self._order(value, member) == 0 for member in members)
+            case "brackets", (ends), (low, high):
+                above = self._order(value, low) in _ORDERS["≥" if ends[0] == "[" else ">"]
+                return above and self._order(value, high) in _ORDERS["≤" if ends[1] == "]" else "<"]
+            case "operation", "∪", (left, right):
+                return self.contains(left, value) or self.contains(right, value)
+            case "operation", "∩" | "∖", (left, right):
+                inside = self.contains(right, value) == (region.text == "∩")
+                return inside and self.contains(left, value)
+            case "builder", _, (head, test):
+                here = self.at(bound_variable(region), value)
+                return (head.kind == "symbol" or here.holds(head)) and here.holds(test)
+            case "subscript" | "power", _, (whole, Node("bounded", (bound,), relation)):
+                within = self._order(value, bound) in _ORDERS.get(relation, ())
+                return within and self.contains(whole, value)
+            case "symbol", name, _ if name in NUMBER_SETS:
+                n = self.calc.whole(value)
+                return name == "ℝ" or (n is not None and (name == "ℤ" or n > 0))
+        raise UndecidableError("it can't be told what one of the sets holds")
+
+
+def infinity_sign(node: Node) -> int:
+    if node.kind == "negate":
+        return -infinity_sign(node.args[0])
+    return int(node.kind == "infinity")
+
+
+def bound_variable(builder: Node) -> str:
+    """The x of {x : ...} or {x ∈ S : ...}."""
+    head = builder.args[0]
+    variable = head.args[0] if head.kind == "relation" else head
+    if variable.kind != "symbol":
+        raise UndecidableError("a set is built from an expression, not from a variable")
+    return variable.text

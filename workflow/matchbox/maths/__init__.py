@@ -1,1 +1,0 @@
-"""ArXiv-Math: its problems and the boxed-answer grader."""

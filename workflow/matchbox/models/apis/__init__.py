@@ -1,0 +1,1 @@
+"""The formats that endpoints speak. No I/O."""

@@ -1,0 +1,52 @@
+"""report.html: one file that needs no network."""
+
+from base64 import b64encode
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from matchbox import __version__
+from matchbox.benchmarks.mathsticks.release.audit_tables import AUDIT_TITLE
+from matchbox.core import wording
+from matchbox.report.html.browser import Browser
+from matchbox.report.paper.plots import cost_svg
+from matchbox.report.results import Results
+from matchbox.report.tables.details import detail_tables, provenance
+from matchbox.report.tables.leaderboard import Leaderboard
+from matchbox.report.tables.regimes import regime_tables
+
+_WEB = Path(__file__).parent / "web"
+
+
+def page(results: Results) -> str:
+    environment = Environment(
+        loader=FileSystemLoader(_WEB),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.globals.update(
+        wording=wording,
+        asset=_asset,
+        cost_plot=_cost_plot,
+        detail_tables=detail_tables,
+        provenance=provenance,
+    )
+    return environment.get_template("report.html").render(
+        results=results,
+        regimes=regime_tables(results.boards),
+        browser=Browser(results),
+        audit_title=AUDIT_TITLE,
+        version=__version__,
+    )
+
+
+def _asset(name: str) -> Markup:
+    return Markup((_WEB / name).read_text(encoding="utf-8"))
+
+
+def _cost_plot(board: Leaderboard) -> str:
+    return "data:image/svg+xml;base64," + b64encode(cost_svg(board.priced).encode()).decode()

@@ -1,0 +1,1 @@
+"""Tables of scores, as text for the terminal and Markdown."""

@@ -1,0 +1,61 @@
+"""Rank one task's rows: the entries of its leaderboard.json."""
+
+from collections.abc import Callable, Sequence
+from statistics import fmean
+
+import numpy as np
+
+from matchbox.core.errors import MatchboxError
+from matchbox.core.files import Json
+from matchbox.scoring.paired import pairwise_p_values
+from matchbox.scoring.row import SIGNIFICANCE, best_first
+
+_RELEASE_KEYS = ("model", "accuracy", "correct", "total", "level_accuracy", "subset_accuracy")
+_UNRANKED: Json = {"rank": None, "rank_range": None, "p_holm": {}}
+
+
+def rank(scores: Sequence[Json], records_of: Callable[[str], Sequence[Json]]) -> list[Json]:
+    """Each score with its standing, best first. `records_of` gives a row's records by its name."""
+    if len({score["provenance"]["items_sha256"] for score in scores}) > 1:
+        raise MatchboxError("rows that were scored on different items cannot share a ranking")
+    scores = best_first(scores)
+    # A baseline takes no rank from a model, and costs the models' tests no power.
+    ranked = [score for score in scores if score["kind"] != "baseline"] or scores
+    shares = np.array([_item_shares(records_of(score["model"])) for score in ranked])
+    p_values = pairwise_p_values(shares[:, :, 0], shares[:, :, 1])
+    standings = {
+        score["model"]: _standing(score, ranked, row.tolist())
+        for score, row in zip(ranked, p_values, strict=True)
+    }
+    return [
+        {key: score[key] for key in _RELEASE_KEYS if key in score}
+        | standings.get(score["model"], _UNRANKED)
+        | score
+        for score in scores
+    ]
+
+
+def _item_shares(records: Sequence[Json]) -> list[tuple[float, float]]:
+    """For each item, the share of its repeats that were correct, and that might have been."""
+    items: dict[str, list[str]] = {}
+    for record in records:
+        items.setdefault(record["id"], []).append(record["outcome"])
+    return [
+        (
+            fmean([outcome == "correct" for outcome in outcomes]),
+            fmean([outcome in ("correct", "unanswered") for outcome in outcomes]),
+        )
+        for _, outcomes in sorted(items.items())
+    ]
+
+
+def _standing(score: Json, ranked: Sequence[Json], p_values: Sequence[float]) -> Json:
+    others = [(other, p) for other, p in zip(ranked, p_values, strict=True) if other is not score]
+    apart = [other["accuracy"] for other, p in others if p < SIGNIFICANCE]
+    surely_above = sum(accuracy > score["accuracy"] for accuracy in apart)
+    return {
+        "rank": 1 + sum(other["accuracy"] > score["accuracy"] for other in ranked),
+        "rank_range": [1 + surely_above, len(ranked) - (len(apart) - surely_above)],
+        # The last digits can differ between builds of scipy.
+        "p_holm": {other["model"]: float(f"{p:.6g}") for other, p in others},
+    }

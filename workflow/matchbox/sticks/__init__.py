@@ -1,1 +1,0 @@
-"""MathSticks: the board, its solver, its pictures and its grading."""
