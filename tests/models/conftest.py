@@ -21,7 +21,7 @@ def evaluate(endpoint, store, tmp_path):
         path = tmp_path / f"requests-{len(questions)}.jsonl"
         write_requests(path, questions)
         model = Model(**api_model(endpoint, **settings))
-        evaluation = Evaluation(model, store, "task", path, repeats, shard)
+        evaluation = Evaluation(model, store, {"task": path}, repeats, shard)
         evaluation.buy(Retry(**{"attempts": 3, "backoff_s": 0.001, **(retry or {})}))
         return evaluation
 

@@ -10,7 +10,7 @@ import pytest
 
 from endpoint import ANSWER, USAGE, Response, chunk, completion, error, in_turn, stream
 from matchbox.core.reply import Usage
-from matchbox.core.request import Request
+from matchbox.core.request import Picture, Request
 from matchbox.models.transports import connection as transport
 
 HTML = {"Content-Type": "text/html"}
@@ -296,7 +296,7 @@ def test_the_request_is_the_picture_then_the_prompt_and_nothing_else(
 ):
     monkeypatch.setenv("OPENAI_API_KEY", "meant-for-another-endpoint")
     (picture := tmp_path / "a.png").write_bytes(b"\x89PNG picture")
-    evaluate([Request.with_image("a", "Solve\0image", picture)], api=api, params={"top_p": 1})
+    evaluate([Request("a", "Solve\0image", (Picture.of(picture),))], api=api, params={"top_p": 1})
     call = endpoint.calls[0]
     assert set(call.body) == {"model", "top_p", "messages" if api == "chat" else "input"}
     assert (call.image, call.prompt) == (b"\x89PNG picture", "Solve\0image")

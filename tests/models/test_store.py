@@ -12,9 +12,10 @@ from endpoint import ANSWER, completion, error, in_turn
 from matchbox.core.errors import MatchboxError
 from matchbox.core.files import replacing
 from matchbox.core.reply import Reply, Usage
-from matchbox.core.request import Request
+from matchbox.core.request import Picture, Request
 from matchbox.models.store import writer as store_writer
-from matchbox.models.store.index import FORMAT, RETIRED_PREFIX, Index, ModelFolder
+from matchbox.models.store.index import FORMAT, Index
+from matchbox.models.store.keys import RETIRED_PREFIX, ModelFolder
 
 ASKED = {"endpoint": "http://127.0.0.1:9/v1", "api": "chat", "model": "org/m", "params": {"n": 1}}
 KEY = "sk-a-secret/0123456789"
@@ -62,13 +63,13 @@ def test_the_endpoint_and_the_pictures_bytes_are_part_of_the_key(endpoint, evalu
         ("b", b"two", endpoint.url + "beta"),
     ]:
         (tmp_path / name).write_bytes(data)
-        evaluate([Request.with_image("0", "prompt", tmp_path / name)], base_url=url)
+        evaluate([Request("0", "prompt", (Picture.of(tmp_path / name),))], base_url=url)
     assert [call.image for call in endpoint.calls] == [b"one", b"two", b"two"]
 
 
 def test_a_picture_edited_after_its_request_is_not_sent(endpoint, evaluate, tmp_path):
     (picture := tmp_path / "a.png").write_bytes(b"one")
-    request = Request.with_image("0", "prompt", picture)
+    request = Request("0", "prompt", (Picture.of(picture),))
     picture.write_bytes(b"two")
     assert "changed" in next(evaluate([request]).samples()).error and not endpoint.calls
 
@@ -163,7 +164,7 @@ def test_a_store_of_every_format_opens_whole(version):
         for request, repeat in [
             (Request("a", "What is 6 × 7?"), 0),
             (Request("a", "What is 6 × 7?"), 1),
-            (Request("b", "Solve it.", "b.png", "ab" * 32), 0),
+            (Request("b", "Solve it.", (Picture("b.png", "ab" * 32),)), 0),
         ]
     ]
     time = "2026-12-01T10:00:00.000+00:00"

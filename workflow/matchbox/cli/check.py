@@ -1,8 +1,9 @@
 """`matchbox check`."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from statistics import fmean
 
+from matchbox.cli.options import add_configfile
 from matchbox.config.model import Model, Retry
 from matchbox.models.evaluation import Evaluation
 from matchbox.models.probe import probe
@@ -10,6 +11,10 @@ from matchbox.pipeline.launcher import launch
 from matchbox.pipeline.plan import Plan
 
 _WITHOUT_PICTURES = ("arxivmath", "mathsticks/symbolic")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_configfile(parser)
 
 
 def main(options: Namespace) -> int:

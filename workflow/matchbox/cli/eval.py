@@ -5,13 +5,13 @@ import os
 import re
 import sys
 import tempfile
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from matchbox.benchmarks.mathsticks.puzzle_sets import read_puzzles
 from matchbox.benchmarks.mathsticks.puzzle_task import puzzle_task
 from matchbox.benchmarks.mathsticks.templates import choose_template
-from matchbox.cli.outputs import check_output
+from matchbox.cli.options import add_configfile, check_output
 from matchbox.config.loading import load_config
 from matchbox.config.model import KEY_VARIABLES
 from matchbox.config.schema import Config
@@ -20,13 +20,31 @@ from matchbox.core.files import Json, write_json, write_jsonl
 from matchbox.core.request import write_requests
 from matchbox.core.selection import spread_evenly
 from matchbox.models.evaluation import Evaluation
-from matchbox.models.shortfall import EXIT_INCOMPLETE, summary
 from matchbox.pipeline.launcher import launch, read_scores
 from matchbox.pipeline.plan import describe_model
+from matchbox.pipeline.shortfall import EXIT_INCOMPLETE, summary
 from matchbox.report.tables.terminal import score_table
 from matchbox.scoring.puzzles import puzzle_items
 from matchbox.scoring.records import score_records
 from matchbox.scoring.score import summarise
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_configfile(parser)
+    add = parser.add_argument
+    add("--model", required=True, help="the API's id for the model")
+    add("--api-url", metavar="URL", help="default: $BASE_URL, $OPENAI_BASE_URL, then OpenAI")
+    add("--api-key", metavar="KEY", help="default: $API_KEY, $OPENAI_API_KEY, then none")
+    add("--datasets", nargs="+", choices=["mathsticks", "arxivmath"], help="default: both")
+    add("--limit", type=int, metavar="N", help="items per benchmark")
+    add("--with-text", action="store_true", help="give the equation beside the picture")
+    add("--params", "--generation-config", metavar="JSON", help="such as '{\"temperature\": 0.7}'")
+    add("--concurrency", "--eval-batch-size", type=int, metavar="N", help="default: 16")
+    add("--stream", action="store_true", help="stream the replies")
+    add = parser.add_argument_group("on your own puzzle set, in place of --datasets").add_argument
+    add("--input", type=Path, metavar="FILE", help="puzzles, in the release's form")
+    add("--image-dir", type=Path, metavar="DIR", help="the folder that `image` is relative to")
+    add("--output", type=Path, metavar="FILE", help="write the predictions here")
 
 
 def main(options: Namespace) -> int:

@@ -1,16 +1,38 @@
 """`matchbox export`."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from matchbox.benchmarks.mathsticks.generation.export import export_puzzles
 from matchbox.benchmarks.mathsticks.generation.sampling import pool_equations
 from matchbox.benchmarks.mathsticks.puzzle_sets import read_puzzles
 from matchbox.benchmarks.mathsticks.release import contents as release
 from matchbox.benchmarks.mathsticks.release.download import release_root
-from matchbox.cli.outputs import check_output
+from matchbox.cli.options import add_configfile, check_output
 from matchbox.config.loading import load_config
 from matchbox.config.schema import MathSticks
 from matchbox.core.errors import MatchboxError
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_configfile(parser)
+    add = parser.add_argument
+    add("--output", type=Path, required=True, metavar="FILE", help="the Parquet file to write")
+    add("--count", type=int, metavar="N", help="default: every puzzle")
+    add("--levels", type=int, nargs="+", choices=[1, 2, 3, 4], default=[1, 2, 3, 4])
+    add("--regime", choices=["visual", "text", "read", "symbolic"], default="visual")
+    add("--seed", type=int, default=0, help="picks the puzzles and their order; default: 0")
+    add(
+        "--release-dir",
+        type=Path,
+        metavar="DIR",
+        help="a copy of the release, to skip its download",
+    )
+    add(
+        "--allow-release-puzzles",
+        action="store_true",
+        help="do not leave out the release's 400 puzzles, and so do not download it",
+    )
 
 
 def main(options: Namespace) -> int:

@@ -1,7 +1,8 @@
 """`matchbox init`."""
 
 import shutil
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from matchbox.core.bundle import BUNDLE
 
@@ -11,6 +12,11 @@ STARTER_FILES = (
     "config/README.md",
     "profiles/slurm/config.yaml",
 )
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("directory", type=Path, nargs="?", default=Path(), help="default: the current one")
 
 
 def main(options: Namespace) -> int:

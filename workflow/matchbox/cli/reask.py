@@ -1,11 +1,20 @@
 """`matchbox reask`."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
+from matchbox.cli.options import add_configfile
 from matchbox.config.loading import load_config
 from matchbox.core.errors import MatchboxError
-from matchbox.models.store.index import Index, ModelFolder
+from matchbox.models.store.index import Index
+from matchbox.models.store.keys import ModelFolder
 from matchbox.models.store.writer import retire
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_configfile(parser)
+    add = parser.add_argument
+    add("--model", metavar="NAME", help="its name in the config; default: every model")
+    add("--truncated", action="store_true", help="only replies that reached the token limit")
 
 
 def main(options: Namespace) -> int:

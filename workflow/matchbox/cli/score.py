@@ -1,14 +1,23 @@
 """`matchbox score`."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from matchbox.benchmarks.mathsticks.puzzle_sets import read_puzzles
-from matchbox.cli.outputs import check_output
+from matchbox.cli.options import check_output
 from matchbox.core.files import write_json
 from matchbox.report.tables.terminal import score_table
 from matchbox.scoring.predictions import read_predictions
 from matchbox.scoring.puzzles import score_predictions
 from matchbox.scoring.task import describe_task
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--pred", type=Path, required=True, metavar="FILE", help="JSON or JSONL predictions")
+    add("--label", type=Path, metavar="FILE", help="the puzzles; default: those in --pred")
+    add("--output", type=Path, metavar="FILE", help="write the score here, as JSON")
+    add("--rule", choices=["published", "board"], default="published", help="default: published")
 
 
 def main(options: Namespace) -> int:

@@ -1,11 +1,18 @@
 """`matchbox solve`."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from matchbox.benchmarks.mathsticks.board.rules import format_moves, is_true, parse_equation
 from matchbox.benchmarks.mathsticks.board.solver import solve
-from matchbox.cli.outputs import check_output
+from matchbox.cli.options import check_output
 from matchbox.core.files import replacing
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("equation", nargs="+", help='such as "8-9=3"')
+    add("--image", type=Path, metavar="FILE", help="also draw the puzzle, as PNG")
 
 
 def main(options: Namespace) -> int:

@@ -2,12 +2,13 @@
 
 import os
 import re
+from datetime import date
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import Field, JsonValue, field_validator, model_validator
 
-from matchbox.config.section import Benchmark, Count, Regime, Section, Several, Text
+from matchbox.config.section import Count, Section, Several, Text
 from matchbox.core.files import Json
 
 OPENAI_URL = "https://api.openai.com/v1"
@@ -42,14 +43,25 @@ class Price(Section):
     input: float = Field(ge=0)
     output: float = Field(ge=0)
     cached_input: float | None = Field(default=None, ge=0)
+    cache_write: float | None = Field(default=None, ge=0)
+    batch_factor: float = Field(default=0.5, ge=0)
+
+
+class Series(Section):
+    """A checkpoint's place in a training run."""
+
+    name: Text
+    step: float
 
 
 class Model(Section):
     name: str
-    baseline: Literal["pixel-solver", "random"] | None = None
+    baseline: Text | None = None
     provider: str | None = None
-    benchmarks: Several[Benchmark] | None = None
-    regimes: Several[Regime] | None = None
+    benchmarks: Several[Text] | None = None
+    regimes: Several[Text] | None = None
+    series: Series | None = None
+    released: date | None = None
 
     model: Text | None = None
     base_url: Text | None = None
@@ -57,9 +69,17 @@ class Model(Section):
     api_version: Text | None = None
     params: dict[str, JsonValue] = Field(default_factory=dict)
     extra_body: dict[str, JsonValue] = Field(default_factory=dict)
+    revision: Text | None = None
+    system: Text | None = None
+    prompts: dict[str, Text] = Field(default_factory=dict)
+    seed_per_repeat: bool = False
 
     api_key_env: Several[str] | None = Field(default=KEY_VARIABLES, min_length=1)
     extra_headers: dict[str, str] = Field(default_factory=dict)
+    frozen: bool = False
+    keep_finished: bool = False
+    batch: bool = False
+    batch_wait_s: float | None = Field(default=None, ge=0)
     stream: bool = False
     stream_usage: bool = True
     concurrency: Annotated[Count, Field(le=4096)] = 16
@@ -76,11 +96,14 @@ class Model(Section):
     @property
     def asked(self) -> Json:
         """All that decides an answer besides the request. Transport settings are left out."""
+        # Only when set, so that the keys of answers that were stored without them still serve.
+        later = {"revision": self.revision, "system": self.system}
         return {
             "endpoint": self.url,
             "api": self.api,
             "model": self.model or self.name,
             "params": self.params | self.extra_body,
+            **{name: value for name, value in later.items() if value is not None},
         }
 
     @field_validator("name")

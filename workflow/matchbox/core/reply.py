@@ -7,7 +7,11 @@ from typing import Literal
 
 from matchbox.core.files import Json, read_jsonl, write_jsonl
 
-Ending = Literal["complete", "truncated", "refused"]
+# `unknown`: the endpoint gave a finish reason that we do not know.
+Ending = Literal["complete", "truncated", "refused", "unknown"]
+Rate = Literal["standard", "batch", "flex"]
+# The counts that every release has had.
+TOKEN_COUNTS = ("input_tokens", "output_tokens", "reasoning_tokens", "cached_tokens")
 
 
 @dataclass(frozen=True)
@@ -16,9 +20,12 @@ class Usage:
     output_tokens: int = 0  # reasoning included
     reasoning_tokens: int = 0
     cached_tokens: int = 0  # a part of the input
+    cache_write_tokens: int = 0  # another part of the input
+    reported_usd: float | None = None  # the endpoint's own figure
+    rate: Rate = "standard"
 
     def __add__(self, other: "Usage") -> "Usage":
-        return Usage(**{name: count + vars(other)[name] for name, count in vars(self).items()})
+        return Usage(**{name: vars(self)[name] + vars(other)[name] for name in TOKEN_COUNTS})
 
     def cost_usd(self, price: Mapping[str, float]) -> float:
         """`price` is the config's: dollars per million `input`, `output` and `cached_input`."""
@@ -59,6 +66,7 @@ class Sample:
     reply: Reply | None = None
     error: str | None = None
     key: str | None = None  # the request's key in the store
+    task: str = ""
 
 
 def write_samples(path: Path, samples: Iterable[Sample]) -> None:

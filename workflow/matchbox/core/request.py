@@ -5,42 +5,59 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 from matchbox.core.errors import MatchboxError
-from matchbox.core.files import sha256, write_jsonl
+from matchbox.core.files import Json, sha256, write_jsonl
+
+
+@dataclass(frozen=True)
+class Picture:
+    path: str
+    sha256: str
+
+    @classmethod
+    def of(cls, path: Path) -> Self:
+        return cls(str(path), sha256(path.read_bytes()))
+
+    def read(self) -> bytes:
+        path = Path(self.path)
+        data = path.read_bytes() if path.is_file() else b""
+        # Otherwise an answer would be stored under the key of another picture.
+        if sha256(data) != self.sha256:
+            raise MatchboxError(
+                f"{os.path.normpath(path)} changed or went missing during the run; run again"
+            )
+        return data
+
+
+def media_type(data: bytes) -> str | None:
+    """None for anything but the three kinds of picture that every API takes."""
+    if data.startswith(b"\x89PNG"):
+        return "image/png"
+    if data.startswith(b"\xff\xd8"):
+        return "image/jpeg"
+    return "image/webp" if (data[:4], data[8:12]) == (b"RIFF", b"WEBP") else None
 
 
 @dataclass(frozen=True)
 class Request:
+    """One user turn: the pictures in order, then the prompt."""
+
     id: str
     prompt: str
-    image: str | None = None
-    image_sha256: str | None = None
-
-    @classmethod
-    def with_image(cls, id: str, prompt: str, image: Path) -> "Request":
-        return cls(id, prompt, str(image), sha256(image.read_bytes()))
-
-    def image_bytes(self) -> bytes | None:
-        if self.image is None:
-            return None
-        path = Path(self.image)
-        data = path.read_bytes() if path.is_file() else b""
-        # Otherwise an answer would be stored under the key of another picture.
-        if sha256(data) != self.image_sha256:
-            raise MatchboxError(
-                f"{os.path.normpath(path)} changed or went missing after the requests were made; "
-                "run again with --forceall, which buys no stored answer again"
-            )
-        return data
+    pictures: tuple[Picture, ...] = ()
 
 
 def write_requests(path: Path, requests: Iterable[Request]) -> None:
     """Pictures are named relative to the file, so that results can be moved."""
     folder = path.parent.resolve()
-    write_jsonl(
-        path, (vars(r) | {"image": r.image and os.path.relpath(r.image, folder)} for r in requests)
-    )
+
+    def fields(request: Request) -> Json:
+        pictures = [(os.path.relpath(p.path, folder), p.sha256) for p in request.pictures]
+        return vars(request) | {"pictures": pictures}
+
+    write_jsonl(path, map(fields, requests))
 
 
 def read_requests(path: Path, offset: int = 0) -> Iterator[tuple[int, Request]]:
@@ -49,7 +66,6 @@ def read_requests(path: Path, offset: int = 0) -> Iterator[tuple[int, Request]]:
         file.seek(offset)
         for line in file:
             fields = json.loads(line)
-            if fields["image"]:
-                fields["image"] = f"{path.parent}/{fields['image']}"
-            yield offset, Request(**fields)
+            pictures = (Picture(f"{path.parent}/{name}", hash) for name, hash in fields["pictures"])
+            yield offset, Request(fields["id"], fields["prompt"], tuple(pictures))
             offset += len(line)

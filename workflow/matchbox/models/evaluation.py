@@ -1,39 +1,41 @@
-"""One model on one file of requests: serve what the store has, and buy the rest."""
+"""One model on some tasks' requests: serve what the store has, and buy the rest."""
 
 import asyncio
 import random
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from matchbox.config.model import Model, Retry
 from matchbox.core.locks import lock
+from matchbox.core.progress import Progress, Shortfall
 from matchbox.core.reply import Sample
 from matchbox.core.request import Request, read_requests
 from matchbox.models.credentials import read_credentials
 from matchbox.models.failure import Failure, disk_failure
-from matchbox.models.progress import Progress
-from matchbox.models.shortfall import Shortfall
 from matchbox.models.stop_notice import StopNotice
-from matchbox.models.store.index import Index, ModelFolder
+from matchbox.models.store.index import Index
+from matchbox.models.store.keys import ModelFolder
 from matchbox.models.store.writer import Writer
 
 
 class Evaluation:
     def __init__(
-        self, model: Model, store: Path, task: str, requests: Path, repeats: int = 1, shard: int = 0
+        self,
+        model: Model,
+        store: Path,
+        requests: Mapping[str, Path],
+        repeats: int = 1,
+        shard: int = 0,
     ) -> None:
         self._model = model
-        self._task = task
-        part = f", shard {shard + 1} of {model.shards}" if model.shards > 1 else ""
-        self._label = f"{model.name} on {task}{part}"
         self._requests = requests
         self._repeats = repeats
         self._shard = shard
         self._folder = ModelFolder(store, model.asked)
-        self._places = {key: (offset, repeat) for key, offset, _, repeat in self._wanted()}
+        self._places = {key: (task, at, n) for key, task, at, _, n in self._wanted()}
         self._index = Index(self._folder, self._places)
         self._failures: dict[str, Failure] = {}
         self._stopped: Failure | None = None
@@ -48,7 +50,13 @@ class Evaluation:
         self._index.refresh()
         return self._index.billed.cost_usd(dict(self._model.price))
 
-    def buy(self, retry: Retry, stops: StopNotice | None = None, most: int | None = None) -> None:
+    def buy(
+        self,
+        retry: Retry,
+        stops: StopNotice | None = None,
+        most: int | None = None,
+        report: Callable[[Progress], None] = lambda progress: None,
+    ) -> None:
         """`stops` tells this model's other jobs, and hears from them, that calls are futile."""
         if not self.missing():
             return
@@ -59,7 +67,7 @@ class Evaluation:
                 if (keys := self.missing()) and not self._stopped:
                     # Shuffled, so that a run cut short has a fair sample of the items.
                     random.shuffle(keys)
-                    self._buy(keys[:most], retry)
+                    self._buy(keys[:most], retry, report)
                     if stops and self._stopped:
                         stops.tell(self._stopped)
         except OSError as error:
@@ -67,16 +75,18 @@ class Evaluation:
         self._index.refresh()
 
     def samples(self) -> Iterator[Sample]:
-        for key, _, request, repeat in self._wanted():
+        for key, task, _, request, repeat in self._wanted():
             if entry := self._index.find(key):
-                yield Sample(request.id, repeat, entry.reply(), key=key)
+                yield Sample(request.id, repeat, entry.reply(), key=key, task=task)
             else:
-                yield Sample(request.id, repeat, error=self._failure(key).cause, key=key)
+                yield Sample(request.id, repeat, error=self._failure(key).cause, key=key, task=task)
 
     def shortfalls(self) -> list[Shortfall]:
-        failures = (self._failure(key) for key, *_ in self._wanted() if not self._index.find(key))
-        causes = Counter((failure.cause, failure.advice) for failure in failures)
-        return [Shortfall(self._model.name, self._task, n, *why) for why, n in causes.items()]
+        gaps = (
+            (t, self._failure(key)) for key, t, *_ in self._wanted() if not self._index.find(key)
+        )
+        causes = Counter((task, failure.cause, failure.advice) for task, failure in gaps)
+        return [Shortfall(self._model.name, task, n, *why) for (task, *why), n in causes.items()]
 
     def _failure(self, key: str) -> Failure:
         failure = self._failures.get(key)
@@ -84,12 +94,13 @@ class Evaluation:
             return failure
         return self._stopped or Failure("item", "not asked yet")
 
-    def _wanted(self) -> Iterator[tuple[str, int, Request, int]]:
-        for offset, request in read_requests(self._requests):
-            for repeat in range(self._repeats):
-                key = self._folder.key(request, repeat)
-                if int(key[:8], 16) % self._model.shards == self._shard:
-                    yield key, offset, request, repeat
+    def _wanted(self) -> Iterator[tuple[str, str, int, Request, int]]:
+        for task, path in self._requests.items():
+            for offset, request in read_requests(path):
+                for repeat in range(self._repeats):
+                    key = self._folder.key(request, repeat)
+                    if int(key[:8], 16) % self._model.shards == self._shard:
+                        yield key, task, offset, request, repeat
 
     @contextmanager
     def _lane(self) -> Iterator[None]:
@@ -101,12 +112,12 @@ class Evaluation:
         try:
             held = lock(path, wait=False)
         except BlockingIOError:
-            print(f"{self._label}: waiting for this model's other job", file=sys.stderr)
+            print(f"{self._model.name}: waiting for this model's other job", file=sys.stderr)
             held = lock(path, wait=True)
         with held:
             yield
 
-    def _buy(self, keys: list[str], retry: Retry) -> None:
+    def _buy(self, keys: list[str], retry: Retry, report: Callable[[Progress], None]) -> None:
         credentials = read_credentials(self._model)
         if isinstance(credentials, Failure):
             self._stopped = credentials
@@ -114,13 +125,14 @@ class Evaluation:
         from matchbox.models.transports.live import Buyer, Order  # the SDK takes a second to import
 
         def order(key: str) -> Order:
-            offset, repeat = self._places[key]
-            return Order(key, next(read_requests(self._requests, offset))[1], repeat)
+            task, offset, repeat = self._places[key]
+            return Order(key, next(read_requests(self._requests[task], offset))[1], repeat)
 
         concurrency = len(range(self._shard, self._model.concurrency, self._model.shards))
         with closing(Writer(self._folder, self._shard, min(concurrency, len(keys)))) as writer:
-            progress = Progress(self._label, len(keys))
-            buyer = Buyer(self._model, retry, concurrency, writer, self.spent_usd, progress)
+            buyer = Buyer(
+                self._model, retry, concurrency, writer, self.spent_usd, len(keys), report
+            )
             asyncio.run(buyer.buy(map(order, keys), credentials))
         self._failures, self._stopped = buyer.failures, buyer.stopped
         if buyer.interrupted:

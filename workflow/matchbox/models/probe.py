@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 
 from matchbox.config.model import Model, Retry
 from matchbox.core.reply import Reply
-from matchbox.core.request import Request, write_requests
+from matchbox.core.request import Picture, Request, write_requests
 from matchbox.models.evaluation import Evaluation
 
 PROMPT = "What number is written in this picture? Answer with its digits only."
@@ -29,10 +29,10 @@ def probe(model: Model, store: Path, retry: Retry, *, with_image: bool) -> list[
         path = Path(scratch, "requests.jsonl").resolve()
         if with_image:
             draw_number(number).save(picture := path.with_name("number.png"))
-            write_requests(path, [Request.with_image("check", PROMPT, picture)])
+            write_requests(path, [Request("check", PROMPT, (Picture.of(picture),))])
         else:
             write_requests(path, [Request("check", f"Repeat this number: {number}")])
-        evaluation = Evaluation(model.model_copy(update={"shards": 1}), store, "check", path)
+        evaluation = Evaluation(model.model_copy(update={"shards": 1}), store, {"check": path})
         evaluation.buy(retry)
         (sample,) = evaluation.samples()
         if sample.reply is None:

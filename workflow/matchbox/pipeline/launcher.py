@@ -14,8 +14,8 @@ from matchbox.config.loading import load_config
 from matchbox.core.bundle import BUNDLE
 from matchbox.core.errors import MatchboxError
 from matchbox.core.files import Json, read_json
-from matchbox.models.shortfall import EXIT_INCOMPLETE
 from matchbox.pipeline.plan import Plan
+from matchbox.pipeline.shortfall import EXIT_INCOMPLETE
 
 if TYPE_CHECKING:
     import pandas as pd

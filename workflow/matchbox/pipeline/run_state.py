@@ -14,8 +14,8 @@ from matchbox.config.schema import Config
 from matchbox.core.errors import MatchboxError
 from matchbox.core.files import digest, read_json, write_json, write_text
 from matchbox.core.locks import lock
-from matchbox.models.shortfall import Shortfall
 from matchbox.models.stop_notice import StopNotice
+from matchbox.pipeline.shortfall import Shortfall
 
 
 class RunState:

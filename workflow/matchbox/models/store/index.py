@@ -1,19 +1,17 @@
 """Read the append-only answer store. docs/store.md describes its format."""
 
 import json
-import re
 import sys
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from matchbox.core.errors import MatchboxError
-from matchbox.core.files import Json, digest
+from matchbox.core.files import Json
 from matchbox.core.reply import Reply, Usage
-from matchbox.core.request import Request
+from matchbox.models.store.keys import ModelFolder
 
 FORMAT = 1
-RETIRED_PREFIX = "retired-"
 
 
 @dataclass(frozen=True, order=True, slots=True)
@@ -29,23 +27,6 @@ class Entry:
         with self.path.open("rb") as file:
             file.seek(self.offset)
             return Reply.from_json(json.loads(file.readline())["reply"])
-
-
-class ModelFolder:
-    """The folder that holds all that was bought from one endpoint, model and set of parameters."""
-
-    def __init__(self, store: Path, asked: Json) -> None:
-        self.asked = asked
-        self._digest = digest(asked)
-        readable = re.sub(r"[^A-Za-z0-9.]+", "-", asked["model"]).strip(".-")[:60]
-        self.path = store / f"{readable}-{self._digest[:16]}"
-
-    def key(self, request: Request, repeat: int) -> str:
-        return digest([self._digest, request.prompt, request.image_sha256, repeat])
-
-    def retirements(self) -> list[str]:
-        """Changes whenever a user asks again, which is how the workflow learns of it."""
-        return sorted(path.name for path in self.path.glob(f"{RETIRED_PREFIX}*.jsonl"))
 
 
 class Index:

@@ -11,7 +11,8 @@ from time import gmtime, strftime
 
 from matchbox.core.files import Json, write_json, write_jsonl
 from matchbox.core.reply import Reply, Usage
-from matchbox.models.store.index import FORMAT, RETIRED_PREFIX, Entry, ModelFolder
+from matchbox.models.store.index import FORMAT, Entry
+from matchbox.models.store.keys import RETIRED_PREFIX, ModelFolder
 
 RESERVE_PER_CALL = 128 * 1024
 MAX_RESERVE = 64 * 1024 * 1024

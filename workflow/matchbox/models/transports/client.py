@@ -86,7 +86,7 @@ class Client:
         return replace(failure, cause="".join(filter(str.isprintable, cause)))
 
     def _body(self, request: Request) -> bytes:
-        image = request.image_bytes()
+        image = request.pictures[0].read() if request.pictures else None
         message = self._format.message(request.prompt, _IMAGE_SLOT if image else None)
         body = json.dumps(message | self._fields).encode()
         if not image:

@@ -5,20 +5,19 @@ import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from matchbox.config.model import Model, Retry
+from matchbox.core.progress import Progress
 from matchbox.core.reply import Reply
 from matchbox.core.request import Request
 from matchbox.models.credentials import Credentials
 from matchbox.models.failure import Failure, disk_failure
 from matchbox.models.pace import Pacer
-from matchbox.models.progress import Progress
 from matchbox.models.retry import RetryPolicy
 from matchbox.models.store.writer import Writer
 from matchbox.models.transports.client import Client
 
-PROGRESS_EVERY_S = 10
 INTERRUPT_GRACE_S = 10
 # Items waiting to be retried hold no slot, so even at concurrency 1 they block no others.
 MIN_ITEMS_AT_ONCE = 8
@@ -39,7 +38,8 @@ class Buyer:
         concurrency: int,
         writer: Writer,
         spent_usd: Callable[[], float | None],
-        progress: Progress,
+        total: int,
+        report: Callable[[Progress], None],
     ) -> None:
         self.failures: dict[str, Failure] = {}
         self.stopped: Failure | None = None
@@ -48,7 +48,8 @@ class Buyer:
         self._retry = retry
         self._writer = writer
         self._spent_usd = spent_usd
-        self._progress = progress
+        self._progress = Progress(total)
+        self._report = report
         self._items_at_once = max(concurrency, MIN_ITEMS_AT_ONCE)
         self._policy = RetryPolicy(retry, self._items_at_once)
         rate = model.requests_per_minute
@@ -68,8 +69,7 @@ class Buyer:
         endings = await asyncio.gather(*self._workers, return_exceptions=True)
         ticker.cancel()
         await client.close()
-        if self._progress.total > 1:
-            self._say(self._progress.line(self._spent_usd()))
+        self._report(self._progress)
         # Raised only now, so that the other calls, which are paid for, were stored.
         for ending in endings:
             if isinstance(ending, Exception):
@@ -82,7 +82,9 @@ class Buyer:
                 if wait_s is None or self.stopped:
                     break
                 await asyncio.sleep(wait_s)
-            self._progress.failed += order.key in self.failures
+            if failure := self.failures.get(order.key):
+                failed = self._progress.failed + 1
+                self._progress = replace(self._progress, failed=failed, why=failure.cause)
             if self.stopped:
                 return
 
@@ -121,7 +123,7 @@ class Buyer:
 
     def _answered(self, order: Order, reply: Reply) -> None:
         self.failures.pop(order.key, None)
-        self._progress.done += 1
+        self._progress = replace(self._progress, done=self._progress.done + 1)
         self._pacer.answered()
         self._policy.endpoint_works()
         if self._model.budget_usd is not None and reply.usage is None:
@@ -157,7 +159,7 @@ class Buyer:
         self._stop(Failure("fatal", "interrupted"))
         if grace_s and self._calling:
             self._say(
-                f"{self._progress.label}: waiting up to {grace_s} s for {len(self._calling)} "
+                f"{self._model.name}: waiting up to {grace_s} s for {len(self._calling)} "
                 "paid replies; Ctrl-C again drops them"
             )
         for worker in self._workers:
@@ -165,10 +167,9 @@ class Buyer:
 
     async def _tick(self) -> None:
         while True:
-            for _ in range(PROGRESS_EVERY_S):
-                await asyncio.sleep(1)
-                await asyncio.to_thread(self._writer.sync)
-            self._say(self._progress.line(self._spent_usd()))
+            self._report(self._progress)
+            await asyncio.sleep(1)
+            await asyncio.to_thread(self._writer.sync)
 
     @staticmethod
     def _say(line: str) -> None:

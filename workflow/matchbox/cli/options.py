@@ -1,6 +1,7 @@
-"""Check where a command will write before it does any work."""
+"""Options that several commands share."""
 
 import os
+from argparse import ArgumentParser
 from pathlib import Path
 
 from matchbox.core.errors import MatchboxError
@@ -14,3 +15,16 @@ def check_output(output: Path, *inputs: Path | None) -> None:
     folder = next(parent for parent in output.resolve().parents if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK):
         raise MatchboxError(f"{output} cannot be written: {folder} is not a writable folder")
+
+
+def add_configfile(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--configfile",
+        "--configfiles",
+        type=Path,
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="FILE",
+        help="YAML to lay over config/config.yaml; later files win",
+    )

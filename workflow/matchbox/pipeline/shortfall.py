@@ -2,19 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+
+from matchbox.core.progress import Shortfall
 
 EXIT_INCOMPLETE = 3
 _CAUSES_SHOWN = 3
-
-
-@dataclass(frozen=True)
-class Shortfall:
-    model: str
-    task: str
-    count: int
-    cause: str
-    advice: str
 
 
 def summary(shortfalls: Iterable[Shortfall]) -> str:

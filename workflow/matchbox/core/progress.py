@@ -1,0 +1,22 @@
+"""How far one job's calls have come, and what it had to leave unanswered."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Progress:
+    total: int  # the requests that the store lacked
+    done: int = 0
+    failed: int = 0
+    why: str | None = None  # the commonest cause of failure, or what the job is waiting for
+    spent_usd: float | None = None  # known to be billed to this job; None with no price
+    unconfirmed_usd: float = 0  # reserved for calls that were cut off
+
+
+@dataclass(frozen=True)
+class Shortfall:
+    model: str
+    task: str
+    count: int
+    cause: str
+    advice: str
