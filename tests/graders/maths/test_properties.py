@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from matchbox.graders.boxed import gold_problem, grade_boxed
-from matchbox.graders.maths.notation import SPELLINGS
+from matchbox.graders.maths.read.notation import SPELLINGS
 
 
 def fill(template, a, b):

@@ -1,11 +1,11 @@
 """Grade a boxed answer against the gold answer."""
 
 from matchbox.core.verdict import Verdict
-from matchbox.graders.maths.cleanup import tokenise
-from matchbox.graders.maths.dressing import explain_unread, read_answer
-from matchbox.graders.maths.extraction import extract_answer
+from matchbox.graders.maths.compare.matching import mismatch
 from matchbox.graders.maths.limits import UndecidableError
-from matchbox.graders.maths.matching import mismatch
+from matchbox.graders.maths.parse.dressing import explain_unread, read_answer
+from matchbox.graders.maths.read.cleanup import tokenise
+from matchbox.graders.maths.read.extraction import extract_answer
 
 
 def grade_boxed(gold: str, response: str) -> Verdict:

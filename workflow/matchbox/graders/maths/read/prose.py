@@ -3,9 +3,9 @@
 import re
 from itertools import takewhile
 
-from matchbox.graders.maths.brackets import find
 from matchbox.graders.maths.limits import UndecidableError
-from matchbox.graders.maths.vocabulary import (
+from matchbox.graders.maths.read.brackets import find
+from matchbox.graders.maths.read.vocabulary import (
     ANNOUNCERS,
     INTRODUCTIONS,
     MODIFIERS,

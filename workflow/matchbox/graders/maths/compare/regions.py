@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
 
-from matchbox.graders.maths.evaluator import NUMBER_SETS, Evaluator, infinity_sign
+from matchbox.graders.maths.compare.evaluator import NUMBER_SETS, Evaluator, infinity_sign
+from matchbox.graders.maths.compare.points import free_variables
+from matchbox.graders.maths.compare.probing import find_difference
 from matchbox.graders.maths.limits import Budget, UndecidableError
-from matchbox.graders.maths.points import free_variables
-from matchbox.graders.maths.probing import find_difference
 from matchbox.graders.maths.tree import Node, branch, symbol
 
 TESTS = ("relation", "all", "any", "not", "property")

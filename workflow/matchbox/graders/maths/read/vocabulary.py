@@ -2,7 +2,7 @@
 
 import re
 
-from matchbox.graders.maths.notation import names
+from matchbox.graders.maths.read.notation import names
 
 
 def words(spec: str) -> frozenset[str]:

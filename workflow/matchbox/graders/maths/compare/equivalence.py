@@ -5,13 +5,18 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from matchbox.graders.maths.asymptotics import is_order, main_term, same_growth
-from matchbox.graders.maths.evaluator import Evaluator, NoCaseError, infinity_sign
-from matchbox.graders.maths.groups import group_factors, is_group
+from matchbox.graders.maths.compare.asymptotics import is_order, main_term, same_growth
+from matchbox.graders.maths.compare.evaluator import Evaluator, NoCaseError, infinity_sign
+from matchbox.graders.maths.compare.groups import group_factors, is_group
+from matchbox.graders.maths.compare.probing import OutOfRangeError, find_difference
+from matchbox.graders.maths.compare.regions import (
+    TESTS,
+    can_be_region,
+    is_region,
+    region_difference,
+)
+from matchbox.graders.maths.compare.rewriting import expand, logarithm, sort_operands
 from matchbox.graders.maths.limits import Budget, UndecidableError
-from matchbox.graders.maths.probing import OutOfRangeError, find_difference
-from matchbox.graders.maths.regions import TESTS, can_be_region, is_region, region_difference
-from matchbox.graders.maths.rewriting import expand, logarithm, sort_operands
 from matchbox.graders.maths.tree import Node, branch
 
 _COLLECTIONS = ("set", "list", "alternatives")

@@ -2,12 +2,12 @@
 
 import re
 
-from matchbox.graders.maths.cleanup import is_symbol
+from matchbox.graders.maths.compare.regions import TESTS
 from matchbox.graders.maths.limits import UndecidableError
-from matchbox.graders.maths.parsing import parse
-from matchbox.graders.maths.regions import TESTS
+from matchbox.graders.maths.parse.parsing import parse
+from matchbox.graders.maths.read.cleanup import is_symbol
+from matchbox.graders.maths.read.vocabulary import COPULAS, OTHERWISE, QUALIFIERS, words
 from matchbox.graders.maths.tree import ALWAYS, Node, symbol
-from matchbox.graders.maths.vocabulary import COPULAS, OTHERWISE, QUALIFIERS, words
 
 _FILLERS = QUALIFIERS | COPULAS | words("all every each any a an that integer integers number")
 _LIST = r'(?:- )?[0-9]+(?: (?:, "or|,|"or) (?:- )?[0-9]+)+(?! [<>≤≥=∣])(?P<endless> , …)?'

@@ -7,8 +7,13 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
 
-from matchbox.graders.maths.arithmetic import Arithmetic, Number, TooLargeError, UndefinedError
-from matchbox.graders.maths.functions import FUNCTIONS
+from matchbox.graders.maths.compare.arithmetic import (
+    Arithmetic,
+    Number,
+    TooLargeError,
+    UndefinedError,
+)
+from matchbox.graders.maths.compare.functions import FUNCTIONS
 from matchbox.graders.maths.limits import MAX_TERMS, UndecidableError
 from matchbox.graders.maths.tree import ALWAYS, Node
 

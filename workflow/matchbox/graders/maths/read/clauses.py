@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, replace
 
-from matchbox.graders.maths import vocabulary
-from matchbox.graders.maths.brackets import closer, find, is_enclosed, split
-from matchbox.graders.maths.cleanup import is_number, is_symbol
 from matchbox.graders.maths.limits import UndecidableError
-from matchbox.graders.maths.notation import names
-from matchbox.graders.maths.vocabulary import PROPERTIES, QUALIFIERS, is_word
+from matchbox.graders.maths.read import vocabulary
+from matchbox.graders.maths.read.brackets import closer, find, is_enclosed, split
+from matchbox.graders.maths.read.cleanup import is_number, is_symbol
+from matchbox.graders.maths.read.notation import names
+from matchbox.graders.maths.read.vocabulary import PROPERTIES, QUALIFIERS, is_word
 
 INEQUALITIES = names("< > ≤ ≥ ≠ ∉ ∣ ∤ ≢ ≪ ≫")
 _CONDITIONAL = INEQUALITIES | PROPERTIES | {"∈", r"\pmod"}

@@ -5,10 +5,10 @@ from contextlib import suppress
 from threading import Lock
 from typing import TypeVar
 
-from matchbox.graders.maths.arithmetic import Arithmetic, ImpreciseError, TooLargeError
-from matchbox.graders.maths.evaluator import Evaluator, Point
+from matchbox.graders.maths.compare.arithmetic import Arithmetic, ImpreciseError, TooLargeError
+from matchbox.graders.maths.compare.evaluator import Evaluator, Point
+from matchbox.graders.maths.compare.points import free_variables, sample_points
 from matchbox.graders.maths.limits import PRECISIONS, Budget, UndecidableError
-from matchbox.graders.maths.points import free_variables, sample_points
 from matchbox.graders.maths.tree import Node
 
 _MIN_POINTS = 3

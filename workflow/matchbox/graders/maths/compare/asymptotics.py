@@ -3,12 +3,12 @@
 from fractions import Fraction
 from functools import partial
 
-from matchbox.graders.maths.arithmetic import Arithmetic, Number
-from matchbox.graders.maths.evaluator import Evaluator
+from matchbox.graders.maths.compare.arithmetic import Arithmetic, Number
+from matchbox.graders.maths.compare.evaluator import Evaluator
+from matchbox.graders.maths.compare.points import free_variables
+from matchbox.graders.maths.compare.probing import compute
 from matchbox.graders.maths.limits import Budget, UndecidableError
-from matchbox.graders.maths.notation import names
-from matchbox.graders.maths.points import free_variables
-from matchbox.graders.maths.probing import compute
+from matchbox.graders.maths.read.notation import names
 from matchbox.graders.maths.tree import Node, number
 
 _ORDERS = names("O o Θ Ω ω tilde.O tilde.Θ tilde.Ω")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from matchbox.graders.maths.limits import UndecidableError
-from matchbox.graders.maths.notation import names
+from matchbox.graders.maths.read.notation import names
 from matchbox.graders.maths.tree import Node, branch, product, quotient, symbol
 
 _USUAL_FUNCTIONS = names("f g F φ ψ σ ζ Γ O o Θ Ω ω tilde.O tilde.Θ tilde.Ω")

@@ -2,18 +2,18 @@
 
 from dataclasses import dataclass
 
-from matchbox.graders.maths import vocabulary
-from matchbox.graders.maths.binding import bind_alone
-from matchbox.graders.maths.brackets import find
-from matchbox.graders.maths.chains import Chain, piecewise, read_chain, text_of
-from matchbox.graders.maths.clauses import Clause, read_clauses
-from matchbox.graders.maths.conditions import read_condition
+from matchbox.graders.maths.compare.regions import TESTS
 from matchbox.graders.maths.limits import UndecidableError
-from matchbox.graders.maths.parsing import parse
-from matchbox.graders.maths.prose import check_wording
-from matchbox.graders.maths.regions import TESTS
+from matchbox.graders.maths.parse.binding import bind_alone
+from matchbox.graders.maths.parse.chains import Chain, piecewise, read_chain, text_of
+from matchbox.graders.maths.parse.conditions import read_condition
+from matchbox.graders.maths.parse.parsing import parse
+from matchbox.graders.maths.read import vocabulary
+from matchbox.graders.maths.read.brackets import find
+from matchbox.graders.maths.read.clauses import Clause, read_clauses
+from matchbox.graders.maths.read.prose import check_wording
+from matchbox.graders.maths.read.vocabulary import is_word
 from matchbox.graders.maths.tree import Node, branch
-from matchbox.graders.maths.vocabulary import is_word
 
 
 @dataclass(frozen=True)

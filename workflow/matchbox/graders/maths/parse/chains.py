@@ -2,19 +2,19 @@
 
 from dataclasses import dataclass
 
-from matchbox.graders.maths import vocabulary
-from matchbox.graders.maths.binding import bind_alone
-from matchbox.graders.maths.brackets import find, is_enclosed, split
-from matchbox.graders.maths.clauses import INEQUALITIES, Clause, read_cases
-from matchbox.graders.maths.cleanup import is_number
-from matchbox.graders.maths.conditions import read_condition
+from matchbox.graders.maths.compare.points import free_variables
 from matchbox.graders.maths.limits import UndecidableError
-from matchbox.graders.maths.notation import names
-from matchbox.graders.maths.parsing import parse
-from matchbox.graders.maths.points import free_variables
-from matchbox.graders.maths.prose import check_wording, without_words
+from matchbox.graders.maths.parse.binding import bind_alone
+from matchbox.graders.maths.parse.conditions import read_condition
+from matchbox.graders.maths.parse.parsing import parse
+from matchbox.graders.maths.read import vocabulary
+from matchbox.graders.maths.read.brackets import find, is_enclosed, split
+from matchbox.graders.maths.read.clauses import INEQUALITIES, Clause, read_cases
+from matchbox.graders.maths.read.cleanup import is_number
+from matchbox.graders.maths.read.notation import names
+from matchbox.graders.maths.read.prose import check_wording, without_words
+from matchbox.graders.maths.read.vocabulary import COPULAS, INTRODUCTIONS, is_word
 from matchbox.graders.maths.tree import Node, branch, subtraction, symbol
-from matchbox.graders.maths.vocabulary import COPULAS, INTRODUCTIONS, is_word
 
 _UNEVALUATED = names(r"… \sum \prod \int \lim")
 _LINKS = COPULAS | {"=", "≈", "∼", "≍", "≡", ":", "∈"}

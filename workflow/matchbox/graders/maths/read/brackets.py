@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterator
 
-from matchbox.graders.maths.notation import names
+from matchbox.graders.maths.read.notation import names
 
 OPENERS = names(r"( [ { \{ ⌊ ⌈ \lvert \root \cases \matrix \lines")
 CLOSERS = names(r") ] } \} ⌋ ⌉ \rvert \end")

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import islice, product
 
-from matchbox.graders.maths.evaluator import NUMBER_SETS, Point, bound_variable
-from matchbox.graders.maths.functions import ELEMENTARY
-from matchbox.graders.maths.notation import names
+from matchbox.graders.maths.compare.evaluator import NUMBER_SETS, Point, bound_variable
+from matchbox.graders.maths.compare.functions import ELEMENTARY
+from matchbox.graders.maths.read.notation import names
 from matchbox.graders.maths.tree import Node
 
 _ROUNDING = names("floor ceil")

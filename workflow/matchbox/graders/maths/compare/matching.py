@@ -1,12 +1,12 @@
 """Compare two answers as they were read, with their labels, chains and qualifiers."""
 
-from matchbox.graders.maths.binding import bind, bind_alone
-from matchbox.graders.maths.dressing import Answer, explain_unread
-from matchbox.graders.maths.equivalence import Comparison
+from matchbox.graders.maths.compare.equivalence import Comparison
+from matchbox.graders.maths.compare.points import free_variables
+from matchbox.graders.maths.compare.probing import find_difference
 from matchbox.graders.maths.limits import Budget, UndecidableError
-from matchbox.graders.maths.parsing import check_tree
-from matchbox.graders.maths.points import free_variables
-from matchbox.graders.maths.probing import find_difference
+from matchbox.graders.maths.parse.binding import bind, bind_alone
+from matchbox.graders.maths.parse.dressing import Answer, explain_unread
+from matchbox.graders.maths.parse.parsing import check_tree
 from matchbox.graders.maths.tree import Node, branch, number, product, subtraction
 
 

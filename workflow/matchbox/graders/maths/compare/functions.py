@@ -5,7 +5,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import cmp_to_key, lru_cache, partial, reduce
 
-from matchbox.graders.maths.arithmetic import (
+from matchbox.graders.maths.compare.arithmetic import (
     Arithmetic,
     Number,
     TooLargeError,
@@ -13,7 +13,7 @@ from matchbox.graders.maths.arithmetic import (
     check_size,
 )
 from matchbox.graders.maths.limits import PRECISIONS
-from matchbox.graders.maths.notation import names
+from matchbox.graders.maths.read.notation import names
 
 ELEMENTARY = names(
     "exp sin cos tan cot sec csc sinh cosh tanh coth asin acos atan asinh acosh atanh"

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from matchbox.graders.maths import notation
-from matchbox.graders.maths.brackets import CLOSERS, OPENERS, closer, is_enclosed
 from matchbox.graders.maths.limits import MAX_LENGTH, UndecidableError
-from matchbox.graders.maths.spelling import respell
-from matchbox.graders.maths.vocabulary import SHORT_WORDS, is_word, translate_phrases
+from matchbox.graders.maths.read import notation
+from matchbox.graders.maths.read.brackets import CLOSERS, OPENERS, closer, is_enclosed
+from matchbox.graders.maths.read.spelling import respell
+from matchbox.graders.maths.read.vocabulary import SHORT_WORDS, is_word, translate_phrases
 
 _PIECE = re.compile(
     r"\\[A-Za-z]+|\\.|\.\.\.|[0-9]*\.?[0-9]+|[<>:=]=|->|!!|\s+"

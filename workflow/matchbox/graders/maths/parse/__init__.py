@@ -1,0 +1,1 @@
+"""From tokens to an answer with all its parts."""
