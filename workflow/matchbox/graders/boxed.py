@@ -1,19 +1,22 @@
 """Grade a boxed answer against the gold answer."""
 
+from collections.abc import Sequence
+
 from matchbox.core.verdict import Verdict
 from matchbox.graders.maths.compare.matching import mismatch
 from matchbox.graders.maths.limits import UndecidableError
 from matchbox.graders.maths.parse.dressing import explain_unread, read_answer
 from matchbox.graders.maths.read.cleanup import tokenise
 from matchbox.graders.maths.read.extraction import extract_answer
+from matchbox.graders.reply_text import gold_text, reply_text
 
 
-def grade_boxed(gold: str, response: str) -> Verdict:
+def grade_boxed(gold: object, response: object) -> Verdict:
     """Whether the final box of `response` holds the same value as `gold`. Never raises."""
-    answer = extract_answer(response)
+    answer = extract_answer(reply_text(response))
     if answer is None:
         return Verdict("no_answer", "the reply does not end on a complete, non-empty box")
-    return _grade(gold, answer)
+    return _grade(gold_text(gold), answer)
 
 
 def gold_problem(gold: str) -> str | None:
@@ -28,6 +31,17 @@ def gold_problem(gold: str) -> str | None:
 def same_answer(a: str, b: str) -> bool:
     """Whether two extracted answers are equivalent, whichever is taken as the gold one."""
     return _grade(a, b).correct or _grade(b, a).correct
+
+
+def group_answers(answers: Sequence[str]) -> list[list[str]]:
+    """The camps of equivalent answers, each with its duplicates, in order of first appearance."""
+    camps: dict[str, list[str]] = {}
+    leaders: dict[str, str] = {}
+    for answer in answers:
+        if answer not in leaders:
+            leaders[answer] = next((other for other in camps if same_answer(other, answer)), answer)
+        camps.setdefault(leaders[answer], []).append(answer)
+    return list(camps.values())
 
 
 def _difference(gold: str, answer: str) -> str | None:
