@@ -84,7 +84,7 @@ class Handler(BaseHTTPRequestHandler):
         server = self.server
         raw = self.rfile.read(int(self.headers["Content-Length"]))
         headers = {name.lower(): value for name, value in self.headers.items()}
-        body = json.loads(raw)
+        body = json.loads(raw) if "json" in headers["content-type"] else raw
         with server.lock:
             server.in_flight += 1
             server.attempts[raw] = attempt = server.attempts.get(raw, 0) + 1

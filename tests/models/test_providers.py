@@ -32,7 +32,6 @@ PASSING_FAULTS = {
     "empty content": completion(""),
     "blank content": completion("\n "),
     "null content": completion(None),
-    "reasoning alone": completion("", reasoning_content=ANSWER),
     "500 that only mentions a parameter": error(500, "worker died; seed was 3"),
 }
 BROKEN_STREAMS = {

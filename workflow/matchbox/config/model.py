@@ -65,7 +65,7 @@ class Model(Section):
 
     model: Text | None = None
     base_url: Text | None = None
-    api: Literal["chat", "responses"] = "chat"
+    api: Literal["chat", "responses", "messages"] = "chat"
     api_version: Text | None = None
     params: dict[str, JsonValue] = Field(default_factory=dict)
     extra_body: dict[str, JsonValue] = Field(default_factory=dict)

@@ -2,8 +2,10 @@
 
 import re
 
-_BLOCK = re.compile(r"<think(?:ing)?>(.*?)(?:</think(?:ing)?>|\Z)", re.IGNORECASE | re.DOTALL)
-_UP_TO_LONE_END = re.compile(r"(.*)</think(?:ing)?>", re.IGNORECASE | re.DOTALL)
+_START = r"<(?:think|thinking|thought)>|<\|channel>thought"
+_END = r"</(?:think|thinking|thought)>|<channel\|>"
+_BLOCK = re.compile(rf"(?:{_START})(.*?)(?:{_END}|\Z)", re.IGNORECASE | re.DOTALL)
+_UP_TO_LONE_END = re.compile(rf"(.*)(?:{_END})", re.IGNORECASE | re.DOTALL)
 
 
 def split_reasoning(text: str) -> tuple[str, str]:
@@ -12,6 +14,8 @@ def split_reasoning(text: str) -> tuple[str, str]:
     Some chat templates open the tag themselves, so a lone `</think>` ends reasoning that began at
     the start. A `<think>` that never closes runs to the end.
     """
+    if "<" not in text:
+        return "", text
     parts = _BLOCK.split(text)
     reasoning, answer = "".join(parts[1::2]), "".join(parts[::2])
     if opening := _UP_TO_LONE_END.match(answer):

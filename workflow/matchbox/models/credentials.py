@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from urllib.parse import quote
 
 from matchbox.config.model import VARIABLE, Model
+from matchbox.core.files import Json
 from matchbox.models.failure import Failure
 
 # Local servers take placeholders such as "EMPTY", and a paid answer may use that word.
@@ -16,6 +17,8 @@ _SHORTEST_REAL_KEY = 10
 class Credentials:
     key: str | None = field(repr=False)
     headers: dict[str, str] = field(repr=False)
+    url: str = field(repr=False)
+    parameters: Json = field(repr=False)
     secrets: tuple[str, ...] = field(repr=False)
 
     def redact(self, text: str, shortest: int = _SHORTEST_REAL_KEY) -> str:
@@ -49,5 +52,7 @@ def read_credentials(model: Model) -> Credentials | Failure:
             name: VARIABLE.sub(lambda found: _value(found[1]), value)
             for name, value in model.extra_headers.items()
         },
+        url=model.url,
+        parameters=model.params | model.extra_body,
         secrets=tuple(sorted(map(_value, variables), key=len, reverse=True)),
     )

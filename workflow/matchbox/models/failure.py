@@ -9,7 +9,15 @@ from typing import Literal
 from matchbox.config.model import Model
 from matchbox.core.reply import Usage
 
-Kind = Literal["transient", "throttled", "quota", "item", "fatal"]
+Kind = Literal[
+    "transient",  # try again
+    "throttled",  # try again, more slowly
+    "quota",  # as throttled, but it may be for good
+    "silent",  # the wait ran out, and would again
+    "item",  # this request is refused
+    "no_pictures",  # every request with a picture is refused
+    "fatal",  # every request is refused
+]
 
 
 @dataclass(frozen=True)
@@ -19,6 +27,7 @@ class Failure:
     advice: str = "Run again: only what is missing is asked."
     retry_after_s: float | None = None
     usage: Usage | None = None  # what was billed all the same
+    cut_off: bool = False  # it may have been billed, and no usage says for how much
 
 
 @dataclass(frozen=True)
@@ -29,6 +38,7 @@ class Fault:
     body: object
     usage: Usage | None = None
     retry_after_s: float | None = None
+    cut_off: bool = False
 
 
 _ABOUT_THE_ITEM = re.compile(
@@ -68,7 +78,9 @@ def classify(fault: Fault, model: Model) -> Failure:
     words = f"{code} {error.get('type')} {said}".lower()[:5000]
 
     def failure(kind: Kind, advice: str = Failure.advice) -> Failure:
-        return Failure(kind, cause, advice, fault.retry_after_s, fault.usage)
+        # A gateway that stops waiting does not stop the model behind it.
+        cut_off = not fault.usage and (fault.cut_off or status in (504, 524))
+        return Failure(kind, cause, advice, fault.retry_after_s, fault.usage, cut_off)
 
     if "insufficient_quota" in words:
         return failure("quota", "Add credit, or set `requests_per_minute` if the quota is a rate.")

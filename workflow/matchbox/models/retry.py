@@ -38,7 +38,7 @@ class RetryPolicy:
         """`attempt` counts from 1."""
         if failure.kind == "fatal":
             return Decision(stop=failure)
-        if failure.kind == "item":
+        if failure.kind in ("item", "no_pictures"):
             self.endpoint_works()
             return Decision()
         if (failure.retry_after_s or 0) > MAX_RETRY_AFTER_S:
@@ -48,7 +48,8 @@ class RetryPolicy:
         if not self._failures:
             self._failing_since = self._clock()
         self._failures[item] = self._failures.get(item, 0) + 1
-        wait_s = self._wait_s(attempt, failure) if attempt < self._settings.attempts else None
+        again = attempt < self._settings.attempts and failure.kind != "silent"
+        wait_s = self._wait_s(attempt, failure) if again else None
         if failure.kind == "quota" and self._failures[item] >= self._settings.attempts:
             return Decision(stop=failure)
         if self._is_down(failure, wait_s or 0):

@@ -1,169 +1,170 @@
-"""Make one call through the openai SDK. Whatever comes back is a Reply or a Failure.
+"""Make a model's calls through the openai SDK. Whatever comes back is a Reply or a Failure.
 
 Bodies go through the SDK's low-level `post`: its typed calls cost several times the CPU, and
 assume replies that real endpoints do not always send.
 """
 
-import json
 import time
-from contextlib import suppress
+from collections.abc import AsyncIterator, Mapping
+from contextlib import aclosing, asynccontextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
+from typing import IO, Literal
 
-import aiohttp
 import httpx2
 import openai
-import pybase64
 
 from matchbox.config.model import Model
 from matchbox.core.errors import MatchboxError
+from matchbox.core.files import Json
 from matchbox.core.reply import Reply
 from matchbox.core.request import Request
-from matchbox.models.apis.chat import ChatExchange
-from matchbox.models.apis.exchange import Exchange
-from matchbox.models.apis.responses import ResponsesExchange
+from matchbox.models.apis.api import Api
+from matchbox.models.apis.chat import Chat
+from matchbox.models.apis.draft import Draft
+from matchbox.models.apis.fields import parsed
+from matchbox.models.apis.messages import Messages
+from matchbox.models.apis.responses import Responses
 from matchbox.models.credentials import Credentials
 from matchbox.models.failure import Failure, Fault, classify
-from matchbox.models.transports.connection import Transport
+from matchbox.models.transports.connection import Connection
+from matchbox.models.transports.mishaps import MISHAPS, after_silence, describe
 
+APIS: dict[str, type[Api]] = {"chat": Chat, "responses": Responses, "messages": Messages}
 _MAX_CAUSE = 300
-_IMAGE_SLOT = "\0image"
-_BROKEN_CONNECTION = (openai.APIConnectionError, httpx2.HTTPError, aiohttp.ClientError, OSError)
+
+
+class CallError(Exception):
+    def __init__(self, failure: Failure) -> None:
+        super().__init__(failure.cause)
+        self.failure = failure
+
+
+class _ForeignSdk(openai.AsyncOpenAI):
+    """Leaves out what $OPENAI_ORG_ID, $OPENAI_PROJECT_ID and $OPENAI_CUSTOM_HEADERS hold."""
+
+    @property
+    def default_headers(self) -> dict[str, str | openai.Omit]:
+        return {"Accept": "application/json", "User-Agent": self.user_agent}
 
 
 class Client:
     def __init__(self, model: Model, credentials: Credentials, idle_timeout_s: float) -> None:
+        self.api = APIS[model.api](model, credentials)
         self._model = model
         self._credentials = credentials
-        self._format = ChatExchange if model.api == "chat" else ResponsesExchange
-        self._url = model.url + self._format.path  # whole, or the SDK joins it anew for each call
-        self._fields = {"model": model.asked["model"], **model.asked["params"]}
-        if model.stream:
-            self._fields["stream"] = True
-            if model.stream_usage and model.api == "chat":
-                self._fields.setdefault("stream_options", {"include_usage": True})
-
-        azure, key = model.api_version is not None, credentials.key
         self._headers: dict[str, str | openai.Omit] = {
             "Content-Type": "application/json",
-            "Authorization": f"Bearer {key}" if key and not azure else openai.omit,
-            **({"api-key": key} if key and azure else {}),
+            "Authorization": openai.omit,
+            **self.api.headers(),
             **credentials.headers,
         }
-        self._sdk = openai.AsyncOpenAI(
+        is_openai = f".{httpx2.URL(credentials.url).host}".endswith(".api.openai.com")
+        self._sdk = (openai.AsyncOpenAI if is_openai else _ForeignSdk)(
             api_key="in the headers",  # any text stops the SDK from taking $OPENAI_API_KEY
-            base_url=model.url,
-            default_query={"api-version": model.api_version} if azure else None,
+            base_url=credentials.url,
+            default_query=self.api.query(),
             max_retries=0,
-            http_client=httpx2.AsyncClient(transport=Transport(model.url, idle_timeout_s)),
+            http_client=httpx2.AsyncClient(transport=Connection(credentials.url, idle_timeout_s)),
         )
 
     async def close(self) -> None:
         await self._sdk.close()
 
-    async def send(self, request: Request) -> Reply | Failure:
-        started = time.monotonic()
+    def body(self, request: Request, params: Json | None = None, *, stream: bool = False) -> bytes:
+        """One line of JSON, with `params` over the model's. A changed picture is a MatchboxError."""
+        pictures = [picture.read() for picture in request.pictures]
+        return self.api.body(request.prompt, pictures, params or {}, stream=stream)
+
+    def read(self, status: int, body: object) -> Reply | Failure:
+        """The result of a request that was answered elsewhere, as in a batch."""
+        return self._fit_to_keep(self.api.read_body(body) if status == 200 else Fault(status, body))
+
+    async def send(self, request: Request, params: Json | None = None) -> Reply | Failure:
+        started, draft = time.monotonic(), Draft()
         try:
-            result = await self._call(self._body(request))
+            result = await self._ask(self.body(request, params, stream=self._model.stream), draft)
+        except MISHAPS as error:
+            # With a finish reason the answer is whole, and only the stream's tail is lost.
+            result = draft.result(streamed=True) if draft.finish_reason else describe(error)
         except Exception as error:  # one odd reply or picture must not end the run
             kind = "" if isinstance(error, MatchboxError) else f"{type(error).__name__}: "
             result = Failure("item", f"{kind}{error}")
-        redact = self._credentials.redact
-        if isinstance(result, Reply):
-            return replace(
-                result,
-                text=redact(result.text),
-                reasoning=redact(result.reasoning),
-                finish_reason=result.finish_reason and redact(result.finish_reason),
-                served_model=result.served_model and redact(result.served_model),
-                latency_s=round(time.monotonic() - started, 3),
-                time=datetime.now(UTC).isoformat(timespec="milliseconds"),
-            )
-        failure = classify(result, self._model) if isinstance(result, Fault) else result
-        # Redacted before it is cut, or half a key could remain.
-        cause = " ".join(redact(failure.cause, shortest=4).split())[:_MAX_CAUSE]
-        return replace(failure, cause="".join(filter(str.isprintable, cause)))
+        waited_s = round(time.monotonic() - started, 3)
+        kept = self._fit_to_keep(result, waited_s)
+        if isinstance(kept, Failure):
+            return after_silence(kept, waited_s, self._model.stream, draft.has_begun)
+        return kept
 
-    def _body(self, request: Request) -> bytes:
-        image = request.pictures[0].read() if request.pictures else None
-        message = self._format.message(request.prompt, _IMAGE_SLOT if image else None)
-        body = json.dumps(message | self._fields).encode()
-        if not image:
-            return body
-        # Base64 needs no escaping, so it skips the JSON encoder.
-        kind = b"jpeg" if image.startswith(b"\xff\xd8") else b"png"
-        head, _, tail = body.partition(json.dumps(_IMAGE_SLOT).encode())
-        picture = pybase64.b64encode(image)
-        return b"".join([head, b'"data:image/', kind, b";base64,", picture, b'"', tail])
+    @asynccontextmanager
+    async def call(
+        self,
+        path: str,
+        body: Json | bytes | AsyncIterator[bytes] | None = None,
+        *,
+        method: Literal["GET", "POST", "DELETE"] = "GET",
+        files: Mapping[str, tuple[str, IO[bytes]]] | None = None,
+        headers: Mapping[str, str] | None = None,
+    ) -> AsyncIterator[httpx2.Response]:
+        """Any other call under `base_url`, made once. A failure raises CallError, even mid-body.
 
-    async def _call(self, body: bytes) -> Reply | Fault | Failure:
-        exchange = self._format()
+        With `files`, `body` holds the form's other fields. Nothing is read into memory whole.
+        """
+        form = {"Content-Type": "multipart/form-data"} if files else {}
+        options: openai.RequestOptions = {"headers": {**self._headers, **form, **(headers or {})}}
+        url, sdk, raw = self._credentials.url + path, self._sdk, httpx2.Response
         try:
-            response = await self._sdk.post(
-                self._url,
-                cast_to=httpx2.Response,
-                content=body,
-                options={"headers": self._headers},
-                stream=True,
-            )
-            try:
-                return await _receive(response, exchange, self._model.stream)
-            finally:
-                await response.aclose()
-        except openai.APIStatusError as error:
-            return _fault(error.response)
-        except _BROKEN_CONNECTION as error:
-            if exchange.finish_reason:  # the answer is whole; only the stream's tail is lost
-                return exchange.result(streamed=True)
-            said = str(error) or type(error).__name__
-            if isinstance(error, aiohttp.SocketTimeoutError):
-                advice = "Raise `retry.idle_timeout_s` or set `stream: true`, and run again."
-                return Failure("transient", "timed out: the endpoint went silent", advice)
-            advice = "Check `base_url` and that the endpoint is up, and run again."
-            return Failure("transient", f"connection failed: {said}", advice, usage=exchange.usage)
+            if method == "POST":
+                fields, content = (body, None) if isinstance(body, dict) else (None, body)
+                response = await sdk.post(
+                    url, cast_to=raw, body=fields, content=content, files=files, options=options
+                )
+            elif method == "DELETE":
+                response = await sdk.delete(url, cast_to=raw, options=options)
+            else:
+                response = await sdk.get(url, cast_to=raw, options=options, stream=True)  # type: ignore[type-var]
+            async with aclosing(response):
+                yield response
+        except MISHAPS as error:
+            raise CallError(self._fit_to_show(describe(error))) from None
 
+    async def _ask(self, body: bytes, draft: Draft) -> Reply | Fault | Failure:
+        response = await self._sdk.post(
+            self._credentials.url + self.api.path,  # whole, or the SDK joins it anew for each call
+            cast_to=httpx2.Response,
+            content=body,
+            options={"headers": self._headers},
+            stream=True,
+        )
+        async with aclosing(response):
+            kind = response.headers.get("content-type", "").lower()
+            mislabelled = self._model.stream and "json" not in kind and "html" not in kind
+            if "event-stream" not in kind and not mislabelled:
+                await response.aread()
+                return self.api.read_body(parsed(response.text))
+            response.headers["content-type"] = "text/event-stream"
+            async for event in httpx2.EventSource(response, max_event_size=None):
+                self.api.read_event(draft, event.event, event.data)
+            return draft.result(streamed=True)
 
-async def _receive(
-    response: httpx2.Response, exchange: Exchange, asked_to_stream: bool
-) -> Reply | Fault | Failure:
-    kind = response.headers.get("content-type", "").lower()
-    if "event-stream" in kind or (asked_to_stream and "json" not in kind and "html" not in kind):
-        response.headers["content-type"] = "text/event-stream"
-        async for event in httpx2.EventSource(response, max_event_size=None):
-            data = _parsed(event.data)
-            if event.event == "error":
-                exchange.error = data or "the stream reported an error"
-            elif isinstance(data, dict):
-                exchange.take_event(data)
-            elif event.data.startswith("{"):
-                exchange.error = "a chunk was garbled, which leaves a hole in the reply"
-        return exchange.result(streamed=True)
-    await response.aread()
-    body = _parsed(response.text)
-    if not isinstance(body, dict):
-        return Fault(200, body if isinstance(body, list) else f"not JSON: {str(body).strip()}")
-    exchange.take_body(body)
-    return exchange.result(streamed=False)
+    def _fit_to_keep(
+        self, result: Reply | Fault | Failure, latency_s: float | None = None
+    ) -> Reply | Failure:
+        if not isinstance(result, Reply):
+            return self._fit_to_show(result)
+        redact = self._credentials.redact
+        return replace(
+            result,
+            text=redact(result.text),
+            reasoning=redact(result.reasoning),
+            finish_reason=result.finish_reason and redact(result.finish_reason),
+            served_model=result.served_model and redact(result.served_model),
+            latency_s=latency_s,
+            time=datetime.now(UTC).isoformat(timespec="milliseconds"),
+        )
 
-
-def _parsed(text: str) -> object:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return text
-
-
-def _fault(response: httpx2.Response) -> Fault:
-    wait = _retry_after_s(response.headers)
-    return Fault(response.status_code, _parsed(response.text), retry_after_s=wait)
-
-
-def _retry_after_s(headers: httpx2.Headers) -> float | None:
-    with suppress(KeyError, ValueError):
-        return max(0.0, float(headers["retry-after-ms"]) / 1000)
-    with suppress(KeyError, ValueError):
-        return max(0.0, float(headers["retry-after"]))
-    with suppress(KeyError, ValueError):
-        return max(0.0, parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
-    return None
+    def _fit_to_show(self, result: Fault | Failure) -> Failure:
+        failure = classify(result, self._model) if isinstance(result, Fault) else result
+        cause = "".join(filter(str.isprintable, " ".join(failure.cause.split())))
+        # Redacted before it is cut, or half a key could remain.
+        return replace(failure, cause=self._credentials.redact(cause, shortest=4)[:_MAX_CAUSE])

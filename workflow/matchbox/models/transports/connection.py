@@ -5,7 +5,7 @@ The SDK's own aiohttp transport ignores socket options, so it cannot keep a sile
 
 import socket
 from collections.abc import AsyncIterator
-from typing import Any
+from typing import Any, cast
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
@@ -14,7 +14,7 @@ import httpx2
 
 CONNECT_TIMEOUT_S = 10
 KEEPALIVE_S = 30
-MAX_BODY_BYTES = 256 * 1024 * 1024
+MAX_BODY_BYTES = 256 * 1024 * 1024  # of a reply; a download is read piece by piece
 
 
 def keepalive_socket(address: tuple[Any, ...]) -> socket.socket:
@@ -27,7 +27,7 @@ def keepalive_socket(address: tuple[Any, ...]) -> socket.socket:
     return sock
 
 
-class Transport(httpx2.AsyncBaseTransport):
+class Connection(httpx2.AsyncBaseTransport):
     def __init__(self, base_url: str, idle_timeout_s: float) -> None:
         url = urlsplit(base_url)
         self._proxy = None if proxy_bypass(url.netloc) else getproxies().get(url.scheme)
@@ -42,11 +42,13 @@ class Transport(httpx2.AsyncBaseTransport):
         )
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
+        upload = cast(httpx2.AsyncByteStream, request.stream)
+        in_memory = isinstance(upload, httpx2.ByteStream)
         response = await self._session.request(
             request.method,
             str(request.url),
             headers=request.headers.multi_items(),
-            data=await request.aread(),
+            data=await request.aread() if in_memory else aiter(upload),
             proxy=self._proxy,
             allow_redirects=False,
         )
@@ -64,7 +66,8 @@ class _Body(httpx2.AsyncByteStream):
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         async for chunk in self._response.content.iter_any():
-            if self._response.content.total_bytes > MAX_BODY_BYTES:
+            is_download = self._response.method == "GET"
+            if self._response.content.total_bytes > MAX_BODY_BYTES and not is_download:
                 raise httpx2.ReadError(f"the reply passed the limit of {MAX_BODY_BYTES:,} bytes")
             yield chunk
 
