@@ -10,7 +10,6 @@ from matchbox.config.model import Retry
 from matchbox.core.request import Request
 from matchbox.models.failure import Failure
 from matchbox.models.pace import Pacer
-from matchbox.models.progress import Progress
 from matchbox.models.retry import RetryPolicy
 from matchbox.models.transports.connection import CONNECT_TIMEOUT_S
 
@@ -120,7 +119,7 @@ def test_shards_share_the_budget(endpoint, evaluate):
     settings = {"shards": 2, "concurrency": 2, "price": PRICE, "budget_usd": 2}
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda shard: evaluate(100, shard=shard, **settings), range(2)))
-    assert len(endpoint.calls) in (10, 11)
+    assert len(endpoint.calls) == 10
 
 
 def test_billed_empty_replies_count_against_the_budget(endpoint, evaluate):
@@ -133,8 +132,3 @@ def test_a_budget_that_cannot_be_measured_stops_the_model(endpoint, evaluate):
     endpoint.answer = in_turn(completion(usage=None))
     (gap,) = evaluate(10, concurrency=1, price=PRICE, budget_usd=1).shortfalls()
     assert gap.count == 9 and "no token usage" in gap.cause
-
-
-def test_progress_shows_done_failed_spend_and_time_left():
-    progress = Progress("m", 100, done=20, failed=5, started=time.monotonic() - 600)
-    assert progress.line(1.5).startswith("m: 20/100 done, 5 failed, $1.50 spent, 0:30:")

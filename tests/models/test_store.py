@@ -14,11 +14,17 @@ from matchbox.core.files import replacing
 from matchbox.core.reply import Reply, Usage
 from matchbox.core.request import Picture, Request
 from matchbox.models.store import writer as store_writer
-from matchbox.models.store.index import FORMAT, Index
+from matchbox.models.store.index import Index
 from matchbox.models.store.keys import RETIRED_PREFIX, ModelFolder
+from matchbox.models.store.layout import FORMAT
+from matchbox.models.store.ledger import Hold
 
 ASKED = {"endpoint": "http://127.0.0.1:9/v1", "api": "chat", "model": "org/m", "params": {"n": 1}}
 KEY = "sk-a-secret/0123456789"
+
+
+def hold(folder, key):
+    return Hold(f"id-{key}", key, "item", 0, 0, None, 0, None, folder)
 
 
 def answers_file(store):
@@ -98,9 +104,9 @@ def test_a_torn_or_damaged_line_costs_that_answer_alone(endpoint, evaluate, stor
 @given(texts=st.lists(st.text(), min_size=1, max_size=4), share=st.floats(0, 1))
 def test_a_file_cut_anywhere_keeps_every_whole_answer(tmp_path_factory, texts, share):
     folder = ModelFolder(tmp_path_factory.mktemp("store"), ASKED)
-    writer = store_writer.Writer(folder, 0, 1)
+    writer = store_writer.Writer(folder)
     for number, text in enumerate(texts):
-        writer.add_answer(str(number), "item", 0, Reply(text))
+        writer.add_answer(hold(folder, str(number)), Reply(text))
     writer.close()
     path = answers_file(folder.path.parent)
     data = path.read_bytes()
@@ -117,7 +123,9 @@ def test_a_full_disk_loses_no_reply_in_flight(endpoint, evaluate, monkeypatch):
     write_all, room = store_writer._write_all, [2000]
 
     def disk(file, data):
-        if file.mode == "xb":  # a new file needs new blocks; the reserve has its own
+        if (
+            file.mode == "xb" and file.name.suffix == ".jsonl"
+        ):  # a new file needs new blocks; the reserve has its own
             write_all(file, data[: room[0]])
             room[0] = max(room[0] - len(data), 0)
             if not room[0]:
@@ -173,7 +181,7 @@ def test_a_store_of_every_format_opens_whole(version):
     )
     assert [reply.ending for reply in replies] == ["complete", "refused", "complete"]
     assert replies[2].text == "asked again"
-    assert index.billed == Usage(50, 100, 25, 10)
+    assert index.ledger.billed == Usage(50, 100, 25, 10)
 
 
 def test_a_store_from_a_later_release_is_refused(evaluate, store):
@@ -187,8 +195,8 @@ def test_a_store_from_a_later_release_is_refused(evaluate, store):
 
 def test_a_retirement_counts_only_once_its_file_is_whole(store):
     folder = ModelFolder(store, ASKED)
-    writer = store_writer.Writer(folder, 0, 1)
-    writer.add_answer("key", "item", 0, Reply("paid for"))
+    writer = store_writer.Writer(folder)
+    writer.add_answer(hold(folder, "key"), Reply("paid for"))
     writer.close()
     with replacing(folder.path / f"{RETIRED_PREFIX}1.jsonl") as temporary:
         record = {"format": FORMAT, "kind": "retired", "id": Index(folder).find("key").id}

@@ -1,24 +1,39 @@
 """One model on some tasks' requests: serve what the store has, and buy the rest."""
 
-import asyncio
 import random
-import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from functools import cache, partial
 from pathlib import Path
 
 from matchbox.config.model import Model, Retry
-from matchbox.core.locks import lock
 from matchbox.core.progress import Progress, Shortfall
 from matchbox.core.reply import Sample
 from matchbox.core.request import Request, read_requests
+from matchbox.models.apis.endings import ONLY_REASONING
+from matchbox.models.budget import Budget
+from matchbox.models.cautions import cautions
 from matchbox.models.credentials import read_credentials
-from matchbox.models.failure import Failure, disk_failure
+from matchbox.models.failure import Failure
+from matchbox.models.notices import warn
+from matchbox.models.purchase import Purchase
 from matchbox.models.stop_notice import StopNotice
-from matchbox.models.store.index import Index
 from matchbox.models.store.keys import ModelFolder
-from matchbox.models.store.writer import Writer
+from matchbox.models.store.lanes import Lane
+from matchbox.models.store.ledger import Ledger
+from matchbox.models.store.sameness import plainest
+from matchbox.models.store.stock import Stock
+from matchbox.models.tally import Tally
+from matchbox.models.transports.choice import open_transport
+from matchbox.models.transports.interface import Order
+
+_FROZEN = Failure(
+    "fatal",
+    "the model is frozen, and the store has no answer",
+    "Remove `frozen` only if the endpoint still serves these weights.",
+)
+_IN_A_BATCH = Failure("item", "waiting in a batch", "Run again later to collect it.")
+_NOT_ASKED = Failure("item", "not asked yet")
 
 
 class Evaluation:
@@ -34,21 +49,26 @@ class Evaluation:
         self._requests = requests
         self._repeats = repeats
         self._shard = shard
+        self._price = dict(model.price) if model.price else None
         self._folder = ModelFolder(store, model.asked)
+        self._plainest = ModelFolder(store, plainest(model.asked))
+        self._lane = Lane(self._folder, shard, model.shards)
         self._places = {key: (task, at, n) for key, task, at, _, n in self._wanted()}
-        self._index = Index(self._folder, self._places)
-        self._failures: dict[str, Failure] = {}
-        self._stopped: Failure | None = None
+        self._stock = Stock(
+            model,
+            self._folder,
+            lambda: ((key, request, n) for key, _, _, request, n in self._wanted()),
+            Ledger(self._price),
+        )
+        self._tally = Tally([], False, lambda progress: None)
 
     def missing(self) -> list[str]:
-        return [key for key in self._places if not self._index.find(key)]
+        return [key for key in self._places if not self._stock.find(key)]
 
     def spent_usd(self) -> float | None:
-        """All that the store shows was paid for this endpoint, model and parameters."""
-        if self._model.price is None:
-            return None
-        self._index.refresh()
-        return self._index.billed.cost_usd(dict(self._model.price))
+        """All that the store shows was billed for this endpoint, model and parameters."""
+        self._stock.refresh()
+        return self._stock.ledger.spent_usd if self._price else None
 
     def buy(
         self,
@@ -58,82 +78,78 @@ class Evaluation:
         report: Callable[[Progress], None] = lambda progress: None,
     ) -> None:
         """`stops` tells this model's other jobs, and hears from them, that calls are futile."""
-        if not self.missing():
+        model = self._model
+        keys = self.missing()
+        if model.frozen or not (keys or self._folder.tickets()):
             return
-        try:
-            with self._lane():
-                self._index.refresh()
-                self._stopped = stops.heard() if stops else None
-                if (keys := self.missing()) and not self._stopped:
-                    # Shuffled, so that a run cut short has a fair sample of the items.
-                    random.shuffle(keys)
-                    self._buy(keys[:most], retry, report)
-                    if stops and self._stopped:
-                        stops.tell(self._stopped)
-        except OSError as error:
-            self._stopped = self._stopped or disk_failure(error)
-        self._index.refresh()
+        random.shuffle(keys)  # so that a run cut short has a fair sample of the items
+        self._tally = tally = Tally(keys[:most], bool(self._price), report)
+        credentials = read_credentials(model)
+        if isinstance(credentials, Failure):
+            tally.stop(credentials, shared=False)
+            return
+        if keys and self._shard == 0:
+            for caution in cautions(model, self._repeats, self._stock, keys):
+                warn(f"{model.name}: {caution}")
+        concurrency = len(range(self._shard, model.concurrency, model.shards))
+        transport = cache(partial(open_transport, model, retry, credentials, concurrency))
+        Purchase(
+            self._stock,
+            self._lane,
+            Budget(model, self._price, self._stock.ledger),
+            tally,
+            stops,
+            self._order,
+            sender=partial(transport, batch=model.batch),
+            collector=partial(transport, batch=True),
+        ).run()
+        if tally.only_reasoning:
+            warn(f"{model.name}: {ONLY_REASONING}")
+        if tally.interruption.happened:
+            raise KeyboardInterrupt
 
     def samples(self) -> Iterator[Sample]:
+        failures = self._failures()
         for key, task, _, request, repeat in self._wanted():
-            if entry := self._index.find(key):
-                yield Sample(request.id, repeat, entry.reply(), key=key, task=task)
+            if entry := self._stock.find(key):
+                yield Sample(request.id, repeat, entry.reply(), key=entry.key, task=task)
             else:
-                yield Sample(request.id, repeat, error=self._failure(key).cause, key=key, task=task)
+                yield Sample(request.id, repeat, error=failures[key].cause, key=key, task=task)
 
     def shortfalls(self) -> list[Shortfall]:
-        gaps = (
-            (t, self._failure(key)) for key, t, *_ in self._wanted() if not self._index.find(key)
-        )
+        if not (failures := self._failures()):
+            return []
+        gaps = ((task, failures[key]) for key, task, *_ in self._wanted() if key in failures)
         causes = Counter((task, failure.cause, failure.advice) for task, failure in gaps)
         return [Shortfall(self._model.name, task, n, *why) for (task, *why), n in causes.items()]
 
-    def _failure(self, key: str) -> Failure:
-        failure = self._failures.get(key)
-        if failure and (failure.kind == "item" or not self._stopped):
-            return failure
-        return self._stopped or Failure("item", "not asked yet")
+    def _failures(self) -> dict[str, Failure]:
+        waiting = self._stock.in_batches(missing := self.missing())
+        stopped = _FROZEN if self._model.frozen else self._tally.stopped
+
+        def failure(key: str) -> Failure:
+            if key in waiting:
+                return stopped or _IN_A_BATCH
+            own = self._tally.failures.get(key)
+            return own if own and (own.kind == "item" or not stopped) else stopped or _NOT_ASKED
+
+        return {key: failure(key) for key in missing}
 
     def _wanted(self) -> Iterator[tuple[str, str, int, Request, int]]:
+        own_seed = self._model.seed_per_repeat
+        is_plain = self._plainest.path == self._folder.path
         for task, path in self._requests.items():
             for offset, request in read_requests(path):
                 for repeat in range(self._repeats):
-                    key = self._folder.key(request, repeat)
-                    if int(key[:8], 16) % self._model.shards == self._shard:
+                    key = self._folder.key(request, repeat, own_seed)
+                    # A request is in the same lane for every spelling of the settings.
+                    place = key if is_plain else self._plainest.key(request, repeat, own_seed)
+                    if place in self._lane:
                         yield key, task, offset, request, repeat
 
-    @contextmanager
-    def _lane(self) -> Iterator[None]:
-        """A request's key picks its lane, and a lane has one job at a time.
-
-        So no two jobs buy the same request, and a model's pace holds across its tasks.
-        """
-        path = self._folder.path / f"lane-{self._shard}.lock"
-        try:
-            held = lock(path, wait=False)
-        except BlockingIOError:
-            print(f"{self._model.name}: waiting for this model's other job", file=sys.stderr)
-            held = lock(path, wait=True)
-        with held:
-            yield
-
-    def _buy(self, keys: list[str], retry: Retry, report: Callable[[Progress], None]) -> None:
-        credentials = read_credentials(self._model)
-        if isinstance(credentials, Failure):
-            self._stopped = credentials
-            return
-        from matchbox.models.transports.live import Buyer, Order  # the SDK takes a second to import
-
-        def order(key: str) -> Order:
-            task, offset, repeat = self._places[key]
-            return Order(key, next(read_requests(self._requests[task], offset))[1], repeat)
-
-        concurrency = len(range(self._shard, self._model.concurrency, self._model.shards))
-        with closing(Writer(self._folder, self._shard, min(concurrency, len(keys)))) as writer:
-            buyer = Buyer(
-                self._model, retry, concurrency, writer, self.spent_usd, len(keys), report
-            )
-            asyncio.run(buyer.buy(map(order, keys), credentials))
-        self._failures, self._stopped = buyer.failures, buyer.stopped
-        if buyer.interrupted:
-            raise KeyboardInterrupt
+    def _order(self, key: str) -> Order:
+        task, offset, repeat = self._places[key]
+        _, request = next(read_requests(self._requests[task], offset))
+        seed = self._folder.asked["params"].get("seed")
+        params = {"seed": seed + repeat} if self._model.seed_per_repeat else {}
+        return Order(key, request, repeat, params)

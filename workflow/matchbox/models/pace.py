@@ -1,11 +1,12 @@
 """When the next call may start."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 from time import monotonic
 
 _RECOVERY_PER_REPLY = 0.25
+_ASK_AGAIN_S = 0.05
 
 
 class Pacer:
@@ -23,15 +24,20 @@ class Pacer:
         self._freed = asyncio.Event()
 
     @asynccontextmanager
-    async def slot(self) -> AsyncIterator[float]:
-        """Yields the time at which the call starts."""
+    async def slot(self, may_go: Callable[[], bool] = lambda: True) -> AsyncIterator[float]:
+        """Yields the time at which the call starts: as soon as `may_go` has said yes."""
         async with self._turn:
-            while self._in_flight >= int(self.window) or monotonic() < self._not_before:
-                if self._in_flight >= int(self.window):
-                    self._freed.clear()
-                    await self._freed.wait()
+            while True:
+                if (early_s := self._not_before - monotonic()) > 0:
+                    await asyncio.sleep(early_s)
+                elif self._in_flight < int(self.window) and may_go():
+                    break
                 else:
-                    await asyncio.sleep(self._not_before - monotonic())
+                    self._freed.clear()
+                    # What `may_go` waits for can also come from another process.
+                    with suppress(TimeoutError):
+                        async with asyncio.timeout(_ASK_AGAIN_S):
+                            await self._freed.wait()
             self._in_flight += 1
             self._not_before = monotonic() + self._interval
         try:

@@ -1,17 +1,21 @@
-"""Read the append-only answer store. docs/store.md describes its format."""
+"""Read one folder of the append-only answer store. docs/store.md describes its format."""
 
 import json
-import sys
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from matchbox.core.errors import MatchboxError
 from matchbox.core.files import Json
-from matchbox.core.reply import Reply, Usage
+from matchbox.core.reply import Ending, Reply
+from matchbox.models.apis.endings import reread
+from matchbox.models.notices import warn
 from matchbox.models.store.keys import ModelFolder
+from matchbox.models.store.layout import ANSWERS, FORMAT, LEDGER, reply_in, text_in, usage_in
+from matchbox.models.store.ledger import Hold, Ledger
 
-FORMAT = 1
+_DAMAGE = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
+_STAMPED_NAME = len("20261225T210848Z-dd9c5afdf823")
 
 
 @dataclass(frozen=True, order=True, slots=True)
@@ -22,70 +26,114 @@ class Entry:
     id: str
     path: Path
     offset: int
+    key: str
+    ending: Ending
 
     def reply(self) -> Reply:
         with self.path.open("rb") as file:
             file.seek(self.offset)
-            return Reply.from_json(json.loads(file.readline())["reply"])
+            stored = reply_in(json.loads(file.readline()))
+        return reread(stored) or stored
+
+
+@dataclass
+class _Cursor:
+    path: Path
+    # With an offset, this names a line that has no id, alike in every copy of its file.
+    landmark: str
+    offset: int = 0
+    in_our_format: bool = False
 
 
 class Index:
     """Finds a folder's answers without holding their text, and follows what other jobs add."""
 
-    def __init__(self, folder: ModelFolder, wanted: Container[str] | None = None) -> None:
-        self.billed = Usage()
-        self._folder = folder
+    def __init__(
+        self,
+        folder: ModelFolder,
+        wanted: Container[str] | None = None,
+        ledger: Ledger | None = None,
+    ) -> None:
+        self.folder = folder
+        self.ledger = ledger or Ledger()
         self._wanted = wanted
         self._entries: dict[str, tuple[Entry, ...]] = {}
         self._retired: set[str] = set()
-        self._read_up_to: dict[Path, int] = {}
+        self._cursors: dict[str, _Cursor] = {}
         self.refresh()
 
+    def answers(self, key: str) -> list[Entry]:
+        """Those that are not retired, the one that counts first."""
+        return sorted(e for e in self._entries.get(key, ()) if e.id not in self._retired)
+
     def find(self, key: str) -> Entry | None:
-        return min(self._live(key), default=None)
+        return next(iter(self.answers(key)), None)
 
     def entries(self) -> Iterator[Entry]:
         for key in self._entries:
-            yield from self._live(key)
+            yield from self.answers(key)
 
     def refresh(self) -> None:
-        # A hidden file is not whole yet, and may be gone before it is read.
-        for path in sorted(self._folder.path.glob("[!.]*.jsonl")):
-            if path.stat().st_size > self._read_up_to.setdefault(path, 0):
-                self._read(path)
+        # Answers first, so that the holds which they settle need not be kept.
+        for suffix in (ANSWERS, LEDGER):
+            # A hidden file is not whole yet, and may be gone before it is read.
+            for path in sorted(self.folder.path.glob(f"[!.]*{suffix}")):
+                cursor = self._cursors.get(path.name) or _Cursor(path, path.stem[:_STAMPED_NAME])
+                self._cursors[path.name] = cursor
+                self._read(cursor)
 
-    def _live(self, key: str) -> Iterator[Entry]:
-        return (entry for entry in self._entries.get(key, ()) if entry.id not in self._retired)
-
-    def _read(self, path: Path) -> None:
-        with path.open("rb") as file:
-            file.seek(offset := self._read_up_to[path])
+    def _read(self, cursor: _Cursor) -> None:
+        # Opened even if its size seems unchanged: only that makes NFS look at the file afresh.
+        with cursor.path.open("rb") as file:
+            file.seek(cursor.offset)
             for line in file:
                 try:
                     if line.strip():
-                        self._take(json.loads(line), path, offset)
+                        self._take(json.loads(line), cursor)
                 except MatchboxError:
                     raise
-                except (ValueError, KeyError, TypeError):
+                except _DAMAGE:
                     if not line.endswith(b"\n"):
                         break  # torn by a crash, or still being written
-                    print(f"{path}: skipped a damaged line at byte {offset}", file=sys.stderr)
-                offset += len(line)
-        self._read_up_to[path] = offset
+                    warn(f"{cursor.path}: skipped a damaged line at byte {cursor.offset}")
+                cursor.offset += len(line)
 
-    def _take(self, record: Json, path: Path, offset: int) -> None:
+    def _take(self, record: Json, cursor: _Cursor) -> None:
         if record["format"] > FORMAT:
+            if cursor.in_our_format:  # a file has one writer, and so one format
+                raise ValueError("format")
             raise MatchboxError(
-                f"{path} is in store format {record['format']}, and this matchbox reads up to "
-                f"{FORMAT}; upgrade matchbox"
+                f"{cursor.path} is in store format {record['format']}, and this matchbox reads up "
+                f"to {FORMAT}; upgrade matchbox"
             )
-        if record["kind"] == "retired":
-            self._retired.add(record["id"])
-        elif record["kind"] == "charge":
-            self.billed += Usage(**record["usage"])
-        else:
-            reply, key = Reply.from_json(record["reply"]), record["key"]
-            self.billed += reply.usage or Usage()
-            if self._wanted is None or key in self._wanted:
-                entry = Entry(reply.time or "", record["id"], path, offset)
-                self._entries[key] = (*self._entries.get(key, ()), entry)
+        cursor.in_our_format = True
+        match record["kind"]:
+            case "answer":
+                self._take_answer(record, cursor)
+            case "charge" if usage := usage_in(record):
+                id = record.get("id", f"{cursor.landmark}+{cursor.offset}")
+                self.ledger.bill(id, usage, record.get("pictures"))
+            case "retired":
+                self._retired.add(text_in(record, "id"))
+            case "hold" if not self.ledger.has_seen(text_in(record, "id")):
+                self.ledger.hold(self._hold_in(record))
+            case "released" | "cut_off":
+                self.ledger.end(text_in(record, "id"), cut_off=record["kind"] == "cut_off")
+
+    def _take_answer(self, record: Json, cursor: _Cursor) -> None:
+        id, key, stored = text_in(record, "id"), text_in(record, "key"), reply_in(record)
+        reply = reread(stored)  # None if an earlier release mistook a failure for an answer
+        cursor.landmark = id
+        if usage := (reply or stored).usage:
+            self.ledger.bill(id, usage, record.get("pictures"))
+        if reply and (self._wanted is None or key in self._wanted):
+            known = self._entries.get(key, ())
+            if all(entry.id != id for entry in known):
+                entry = Entry(reply.time or "", id, cursor.path, cursor.offset, key, reply.ending)
+                self._entries[key] = (*known, entry)
+
+    def _hold_in(self, record: Json) -> Hold:
+        id, key, item = (text_in(record, name) for name in ("id", "key", "item"))
+        repeat, pictures, job = (int(record[name]) for name in ("repeat", "pictures", "job"))
+        batch = None if record["batch"] is None else text_in(record, "batch")
+        return Hold(id, key, item, repeat, pictures, usage_in(record), job, batch, self.folder)

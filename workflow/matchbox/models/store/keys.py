@@ -1,11 +1,15 @@
 """Where an answer is filed, and under which key. Neither may change between releases."""
 
 import re
+from collections.abc import Container, Iterator
 from pathlib import Path
+from typing import Self
 
-from matchbox.core.files import Json, digest
+from matchbox.core.files import Json, digest, read_json
 from matchbox.core.request import Request
+from matchbox.models.store.sameness import has_lower_limit, identity
 
+LABEL = "asked.json"
 RETIRED_PREFIX = "retired-"
 
 
@@ -14,14 +18,48 @@ class ModelFolder:
 
     def __init__(self, store: Path, asked: Json) -> None:
         self.asked = asked
+        self.identity = identity(asked)
         self._digest = digest(asked)
-        readable = re.sub(r"[^A-Za-z0-9.]+", "-", asked["model"]).strip(".-")[:60]
-        self.path = store / f"{readable}-{self._digest[:16]}"
+        self._readable = re.sub(r"[^A-Za-z0-9.]+", "-", asked["model"]).strip(".-")[:60]
+        self.path = store / f"{self._readable}-{self._digest[:16]}"
 
-    def key(self, request: Request, repeat: int) -> str:
-        first, *further = [picture.sha256 for picture in request.pictures] or [None]
-        return digest([self._digest, request.prompt, first, repeat, *further])
+    @classmethod
+    def at(cls, path: Path) -> Self | None:
+        """None unless the folder's label is whole, and is the one that its name was made from."""
+        try:
+            folder = cls(path.parent, read_json(path / LABEL))
+        except (OSError, ValueError, LookupError, TypeError, AttributeError):
+            return None
+        return folder if folder.path == path else None
+
+    def key(self, request: Request, repeat: int, own_seed: bool = False) -> str:
+        """With `own_seed`, each repeat after the first is sent a seed of its own."""
+        hashes: list[str | None] = [picture.sha256 for picture in request.pictures]
+        first, *further = hashes or [None]
+        seeded = ["own seed"] if own_seed and repeat else []
+        return digest([self._digest, request.prompt, first, repeat, *further, *seeded])
+
+    def neighbours(self, known: Container[Path] = ()) -> Iterator[Self]:
+        """The store's other folders for this model id."""
+        for path in sorted(self.path.parent.glob(f"{self._readable}-{'?' * 16}")):
+            if path != self.path and path not in known and (folder := self.at(path)):
+                yield folder
+
+    def can_serve(self, other: "ModelFolder", keep_finished: bool) -> bool:
+        return self.identity == other.identity or (
+            keep_finished and has_lower_limit(self.asked, other.asked)
+        )
+
+    def ticket(self, batch: str) -> Path:
+        """Where a batch's own facts are kept, until nothing is left to do about it."""
+        return self.path / "batches" / f"{batch}.json"
+
+    def tickets(self) -> list[str]:
+        return sorted(path.stem for path in self.path.glob("batches/[!.]*.json"))
 
     def retirements(self) -> list[str]:
         """Changes whenever a user asks again, which is how the workflow learns of it."""
-        return sorted(path.name for path in self.path.glob(f"{RETIRED_PREFIX}*.jsonl"))
+        folders = [self, *(f for f in self.neighbours() if f.can_serve(self, keep_finished=True))]
+        return sorted(
+            path.name for f in folders for path in f.path.glob(f"{RETIRED_PREFIX}*.jsonl")
+        )

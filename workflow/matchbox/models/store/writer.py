@@ -11,78 +11,101 @@ from time import gmtime, strftime
 
 from matchbox.core.files import Json, write_json, write_jsonl
 from matchbox.core.reply import Reply, Usage
-from matchbox.models.store.index import FORMAT, Entry
-from matchbox.models.store.keys import RETIRED_PREFIX, ModelFolder
+from matchbox.models.store.index import Entry
+from matchbox.models.store.keys import LABEL, RETIRED_PREFIX, ModelFolder
+from matchbox.models.store.layout import ANSWERS, FORMAT, LEDGER, reply_fields, usage_fields
+from matchbox.models.store.ledger import Hold
 
-RESERVE_PER_CALL = 128 * 1024
-MAX_RESERVE = 64 * 1024 * 1024
+SPARE_BYTES_PER_CALL = 128 * 1024
+MAX_SPARE_BYTES = 64 * 1024 * 1024
 
 
-def _new_file(folder: ModelFolder, prefix: str = "") -> Path:
+def _new_file(folder: ModelFolder, suffix: str, prefix: str = "") -> Path:
     stamp = strftime("%Y%m%dT%H%M%SZ", gmtime())
-    return folder.path / f"{prefix}{stamp}-{uuid.uuid4().hex[:12]}.jsonl"
+    return folder.path / f"{prefix}{stamp}-{uuid.uuid4().hex[:12]}{suffix}"
 
 
 def retire(folder: ModelFolder, entries: Iterable[Entry]) -> Path:
     """The answers stay in the store, but no longer serve their requests."""
     records = ({"format": FORMAT, "kind": "retired", "id": entry.id} for entry in entries)
-    write_jsonl(path := _new_file(folder, RETIRED_PREFIX), records)
+    write_jsonl(path := _new_file(folder, ANSWERS, RETIRED_PREFIX), records)
     return path
 
 
 class Writer:
-    """Sets disk space aside first, so that replies in flight have room when the disk fills."""
-
-    def __init__(self, folder: ModelFolder, lane: int, concurrency: int) -> None:
+    def __init__(self, folder: ModelFolder) -> None:
         self.disk_error: OSError | None = None
         self._folder = folder
-        self._file: FileIO | None = None
-        self._reserve = folder.path / f"lane-{lane}.reserve"
-        if not (label := folder.path / "asked.json").exists():
-            write_json(label, folder.asked)
-        try:
-            with self._reserve.open("wb") as file:
-                for _ in range(min(concurrency, MAX_RESERVE // RESERVE_PER_CALL)):
-                    file.write(bytes(RESERVE_PER_CALL))
-        except OSError:
-            self._reserve.unlink(missing_ok=True)
-            raise
+        self._files: dict[str, FileIO] = {}
+        self._spare: Path | None = None
+        if not ModelFolder.at(folder.path):
+            write_json(folder.path / LABEL, folder.asked)
 
-    def add_answer(self, key: str, item: str, repeat: int, reply: Reply) -> None:
-        record = {"kind": "answer", "id": uuid.uuid4().hex, "key": key, "item": item}
-        self._append({**record, "repeat": repeat, "reply": reply.to_json()})
+    def set_space_aside(self, lane: int, calls: int) -> None:
+        """So that replies in flight have room when the disk fills."""
+        self._spare = self._folder.path / f"lane-{lane}.reserve"
+        with self._spare.open("wb") as file:
+            for _ in range(min(calls, MAX_SPARE_BYTES // SPARE_BYTES_PER_CALL)):
+                file.write(bytes(SPARE_BYTES_PER_CALL))
 
-    def add_charge(self, key: str, usage: Usage) -> None:
+    def add_answer(self, hold: Hold, reply: Reply) -> None:
+        self._add_paid({"kind": "answer", **_call_fields(hold), **reply_fields(reply)})
+
+    def add_charge(self, hold: Hold, usage: Usage) -> None:
         """A call that was billed but gave no answer still counts against the budget."""
-        self._append({"kind": "charge", "key": key, "usage": vars(usage)})
+        self._add_paid({"kind": "charge", **_call_fields(hold), **usage_fields(usage)})
+
+    def add_hold(self, hold: Hold) -> None:
+        holder = {"job": hold.job, "batch": hold.batch}
+        record = {"kind": "hold", **_call_fields(hold), **holder, **usage_fields(hold.worst)}
+        self._append(LEDGER, record)
+
+    def end_hold(self, hold: Hold, *, cut_off: bool) -> None:
+        self._append(LEDGER, {"kind": "cut_off" if cut_off else "released", "id": hold.id})
 
     def sync(self) -> None:
-        if self._file:
+        for file in list(self._files.values()):
             try:
-                os.fsync(self._file.fileno())
+                os.fsync(file.fileno())
             except OSError as error:
                 self.disk_error = error
 
     def close(self) -> None:
-        if self._file:
-            with suppress(OSError):
-                self._file.truncate()  # gives back what is left of a reserve
-            self.sync()
-            self._file.close()
-        self._reserve.unlink(missing_ok=True)
+        with suppress(OSError, KeyError):
+            self._files[ANSWERS].truncate()  # gives back what is left of the spare space
+        self.sync()
+        for file in self._files.values():
+            file.close()
+        if self._spare:
+            self._spare.unlink(missing_ok=True)
 
-    def _append(self, record: Json) -> None:
-        line = json.dumps({"format": FORMAT, **record}).encode() + b"\n"
+    def _add_paid(self, record: Json) -> None:
         try:
-            self._file = self._file or FileIO(_new_file(self._folder), "x")
-            _write_all(self._file, line)
-        except OSError as error:
-            self.disk_error = error
-            if not self._reserve.exists():
+            self._append(ANSWERS, record)
+        except OSError:
+            if not (self._spare and self._spare.exists()):
                 raise
             # Overwriting blocks that we own needs no free space.
-            self._file = FileIO(self._reserve.rename(_new_file(self._folder)), "r+")
-            _write_all(self._file, line)
+            self._files[ANSWERS] = FileIO(
+                self._spare.rename(_new_file(self._folder, ANSWERS)), "r+"
+            )
+            self._append(ANSWERS, record)
+
+    def _append(self, suffix: str, record: Json) -> None:
+        try:
+            if suffix not in self._files:
+                self._files[suffix] = FileIO(_new_file(self._folder, suffix), "x")
+            _write_all(
+                self._files[suffix], json.dumps({"format": FORMAT, **record}).encode() + b"\n"
+            )
+        except OSError as error:
+            self.disk_error = error
+            self._files.pop(suffix, None)  # whatever followed a torn line would be lost with it
+            raise
+
+
+def _call_fields(hold: Hold) -> Json:
+    return {name: getattr(hold, name) for name in ("id", "key", "item", "repeat", "pictures")}
 
 
 def _write_all(file: FileIO, data: bytes) -> None:

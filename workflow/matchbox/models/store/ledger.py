@@ -1,0 +1,94 @@
+"""What the store shows was billed, and what may yet be."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from matchbox.core.reply import Usage
+from matchbox.models.store.keys import ModelFolder
+
+
+@dataclass(frozen=True, slots=True)
+class Hold:
+    """Money reserved for one call. It is written before the call starts, and outlives its job."""
+
+    id: str  # the record of the call's answer or charge takes the same id, which settles it
+    key: str
+    item: str
+    repeat: int
+    pictures: int
+    worst: Usage | None  # None if there was neither a token limit nor a reply to go by
+    job: int
+    batch: str | None  # None for a live call
+    folder: ModelFolder
+
+
+class Ledger:
+    """Takes records in any order, and any number of times: each id counts once."""
+
+    def __init__(self, price: Mapping[str, float] | None = None) -> None:
+        self.billed = Usage()
+        self.spent_usd = 0.0  # with no price, only what endpoints reported
+        self.holds: dict[str, Hold] = {}  # calls that are under way, or whose job died
+        self.cut_off: dict[str, Hold] = {}  # calls whose bill will never be known
+        self.largest: Usage | None = None  # the most input, and the most output, of any call
+        self.largest_input: dict[int, int] = {}  # by the request's number of pictures
+        self.markup = 1.0  # the most by which a reported cost passed the price
+        self._price = price
+        self._billed_ids: set[str] = set()
+        self._ended_ids: set[str] = set()
+        self._held_usd = 0.0
+        self._blind_holds = 0
+
+    @property
+    def held_usd(self) -> float:
+        """All that may be billed besides `spent_usd`."""
+        return self._held_usd + self._blind_holds * self.cost_usd(self.largest)
+
+    def cost_usd(self, usage: Usage | None) -> float:
+        if usage is None:
+            return 0
+        return usage.cost_usd(self._price) if self._price else usage.reported_usd or 0
+
+    def worst_usd(self, hold: Hold) -> float:
+        return self.cost_usd(hold.worst or self.largest)
+
+    def has_seen(self, id: str) -> bool:
+        return id in self._billed_ids or id in self._ended_ids or id in self.holds
+
+    def hold(self, hold: Hold) -> None:
+        if not self.has_seen(hold.id):
+            self.holds[hold.id] = hold
+            self._count(hold, 1)
+
+    def end(self, id: str, *, cut_off: bool) -> None:
+        """The call gave no bill: either there is none, or it was cut off and stays reserved."""
+        self._ended_ids.add(id)
+        if hold := self.holds.pop(id, None):
+            if cut_off:
+                self.cut_off[id] = hold
+            else:
+                self._count(hold, -1)
+
+    def bill(self, id: str, usage: Usage, pictures: int | None) -> None:
+        if id in self._billed_ids:
+            return
+        self._billed_ids.add(id)
+        if hold := self.holds.pop(id, None) or self.cut_off.pop(id, None):
+            self._count(hold, -1)
+        self.billed += usage
+        self.spent_usd += self.cost_usd(usage)
+        most = self.largest or Usage()
+        if usage.input_tokens > most.input_tokens or usage.output_tokens > most.output_tokens:
+            self.largest = Usage(
+                max(most.input_tokens, usage.input_tokens),
+                max(most.output_tokens, usage.output_tokens),
+            )
+        if pictures is not None:
+            most_input = self.largest_input.get(pictures, 0)
+            self.largest_input[pictures] = max(most_input, usage.input_tokens)
+        if usage.reported_usd and self._price and (listed_usd := usage.listed_usd(self._price)):
+            self.markup = max(self.markup, usage.reported_usd / listed_usd)
+
+    def _count(self, hold: Hold, sign: int) -> None:
+        self._held_usd += sign * self.cost_usd(hold.worst)
+        self._blind_holds += sign * (hold.worst is None)
