@@ -6,24 +6,45 @@ from datetime import date
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, JsonValue, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    JsonValue,
+    ModelWrapValidatorHandler,
+    SerializerFunctionWrapHandler,
+    StringConstraints,
+    field_serializer,
+    field_validator,
+    model_validator,
+)
 
+from matchbox.config import request_checks as checks
+from matchbox.config.price import Price as Price
+from matchbox.config.price import listed_price
+from matchbox.config.secrets import masked_url
 from matchbox.config.section import Count, Section, Several, Text
-from matchbox.core.files import Json
+from matchbox.config.variables import VARIABLE, expand, names_a_secret, plain_url
+from matchbox.core.files import Json, digest
 
 OPENAI_URL = "https://api.openai.com/v1"
+ANTHROPIC_URL = "https://api.anthropic.com/v1"
 KEY_VARIABLES = ["API_KEY", "OPENAI_API_KEY"]
-VARIABLE = re.compile(r"\$\{(\w+)\}")
-
-_SET_ELSEWHERE = {
-    "model": "set `model` beside `name`",
-    "messages": "matchbox writes the message",
-    "input": "matchbox writes the message",
-    "stream": "set `stream` beside `name`",
-    "extra_body": "set `extra_body` beside `name`",
-    "extra_headers": "set `extra_headers` beside `name`",
-    "api_key": "keys stay in the environment; name the variable in `api_key_env`",
+# What a host's chat endpoint takes without an error, and without any effect.
+IGNORED_IN_CHAT = {
+    "api.anthropic.com": ("reasoning_effort", "seed", "service_tier", "response_format"),
 }
+_FOR_ANY_ROW = {
+    *("name", "baseline", "provider", "benchmarks", "regimes"),
+    *("series", "released", "prompts"),
+}
+
+_BlankIsEmpty = BeforeValidator(lambda value: {} if value is None else value)
+_Parameters = Annotated[
+    dict[str, JsonValue], _BlankIsEmpty, AfterValidator(checks.check_parameters)
+]
+_Headers = Annotated[dict[str, str], _BlankIsEmpty, AfterValidator(checks.check_headers)]
+_VariableName = Annotated[str, AfterValidator(checks.check_variable_name)]
 
 
 def is_reserved(name: str) -> bool:
@@ -35,16 +56,6 @@ class Retry(Section):
     attempts: Annotated[Count, Field(le=100)] = 6
     idle_timeout_s: float = Field(default=600, gt=0)
     backoff_s: float = Field(default=1, ge=0, le=60)
-
-
-class Price(Section):
-    """US dollars per million tokens."""
-
-    input: float = Field(ge=0)
-    output: float = Field(ge=0)
-    cached_input: float | None = Field(default=None, ge=0)
-    cache_write: float | None = Field(default=None, ge=0)
-    batch_factor: float = Field(default=0.5, ge=0)
 
 
 class Series(Section):
@@ -67,15 +78,17 @@ class Model(Section):
     base_url: Text | None = None
     api: Literal["chat", "responses", "messages"] = "chat"
     api_version: Text | None = None
-    params: dict[str, JsonValue] = Field(default_factory=dict)
-    extra_body: dict[str, JsonValue] = Field(default_factory=dict)
+    params: Annotated[_Parameters, AfterValidator(checks.check_not_the_sdks_extra_body)] = Field(
+        default_factory=dict
+    )
+    extra_body: _Parameters = Field(default_factory=dict)
     revision: Text | None = None
-    system: Text | None = None
-    prompts: dict[str, Text] = Field(default_factory=dict)
+    system: Annotated[Text, StringConstraints(strip_whitespace=False)] | None = None
+    prompts: Annotated[dict[str, Text], _BlankIsEmpty] = Field(default_factory=dict)
     seed_per_repeat: bool = False
 
-    api_key_env: Several[str] | None = Field(default=KEY_VARIABLES, min_length=1)
-    extra_headers: dict[str, str] = Field(default_factory=dict)
+    api_key_env: Several[_VariableName] | None = Field(default=KEY_VARIABLES, min_length=1)
+    extra_headers: _Headers = Field(default_factory=dict)
     frozen: bool = False
     keep_finished: bool = False
     batch: bool = False
@@ -88,23 +101,57 @@ class Model(Section):
     price: Price | None = None
     budget_usd: float | None = Field(default=None, ge=0)
 
+    _unlisted: bool = False
+
     @property
     def url(self) -> str:
-        url = self.base_url or os.getenv("BASE_URL") or os.getenv("OPENAI_BASE_URL") or OPENAI_URL
-        return url.strip().rstrip("/").removesuffix("/chat/completions")
+        """As typed: a `${VARIABLE}` in it is filled in only for a call."""
+        url = self.base_url or os.getenv("BASE_URL")
+        if self.api == "messages":
+            return plain_url(url or ANTHROPIC_URL).removesuffix("/messages")
+        return plain_url(url or os.getenv("OPENAI_BASE_URL") or OPENAI_URL)
+
+    @property
+    def host(self) -> str:
+        return urlsplit(expand(self.url)).hostname or ""
+
+    @property
+    def parameters(self) -> Json:
+        return self.params | self.extra_body
+
+    @property
+    def ignored_parameters(self) -> list[str]:
+        ignored = IGNORED_IN_CHAT.get(self.host, ()) if self.api == "chat" else ()
+        return [name for name in ignored if name in self.parameters]
+
+    @property
+    def why_no_price(self) -> str:
+        unlisted = f"genai-prices has none for {self.model or self.name!r} there, so "
+        return f"no price: {unlisted * self._unlisted}set `price: {{input: ..., output: ...}}`"
 
     @property
     def asked(self) -> Json:
         """All that decides an answer besides the request. Transport settings are left out."""
         # Only when set, so that the keys of answers that were stored without them still serve.
-        later = {"revision": self.revision, "system": self.system}
+        later = {
+            "revision": self.revision,
+            "system": self.system,
+            "endpoint_digest": self._endpoint_digest(),
+        }
         return {
             "endpoint": self.url,
             "api": self.api,
             "model": self.model or self.name,
-            "params": self.params | self.extra_body,
+            "params": self.parameters,
             **{name: value for name, value in later.items() if value is not None},
         }
+
+    def _endpoint_digest(self) -> str | None:
+        """Tells apart the endpoints that a variable can stand for. A new key changes nothing."""
+        if all(map(names_a_secret, VARIABLE.findall(self.url))):
+            return None
+        url = expand(self.url, lambda variable: not names_a_secret(variable))
+        return digest(masked_url(plain_url(url)))[:16]
 
     @field_validator("name")
     @classmethod
@@ -118,57 +165,50 @@ class Model(Section):
             raise ValueError(f"{name!r} would overwrite another result file; choose another name")
         return name
 
-    @field_validator("params", "extra_body", "extra_headers", mode="before")
+    @field_validator("budget_usd", mode="before")
     @classmethod
-    def _blank_is_empty(cls, value: object) -> object:
-        return {} if value is None else value
+    def _not_blank(cls, budget: object) -> object:
+        if budget == "":
+            raise ValueError("is blank; give an amount, or remove the line to have no budget")
+        return budget
 
-    @field_validator("params", "extra_body")
+    @model_validator(mode="wrap")
     @classmethod
-    def _only_parameters(cls, params: Json) -> Json:
-        for key, advice in _SET_ELSEWHERE.items():
-            if key in params:
-                raise ValueError(f"`{key}` does not belong here: {advice}")
-        return params
+    def _settled(cls, entry: object, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        """Resolves `price: auto`, so that the rest of the code meets a Price or None."""
+        if not isinstance(entry, dict):
+            return validate(entry)
+        if entry.get("api") == "messages":
+            entry = {"api_key_env": ["API_KEY", "ANTHROPIC_API_KEY"], **entry}
+        auto = str(entry.get("price")).strip().lower() == "auto"
+        model = validate({**entry, "price": None} if auto else entry)
+        model._check_together()
+        if auto:
+            tier = model.parameters.get("service_tier")
+            price = listed_price(model.model or model.name, expand(model.url), tier)
+            vars(model)["price"] = price  # frozen, but not yet handed out
+            model._unlisted = price is None
+        if model.budget_usd is not None and model.price is None:
+            raise ValueError(f"`budget_usd` needs `price`, and there is {model.why_no_price}")
+        return model
 
-    @field_validator("api_key_env")
-    @classmethod
-    def _variable_names(cls, names: list[str] | None) -> list[str] | None:
-        if not all(re.fullmatch(r"[A-Za-z_]\w{0,39}", name, re.ASCII) for name in names or []):
-            raise ValueError("should be the name of an environment variable, not the key itself")
-        return names
+    @field_serializer("price", mode="wrap")
+    def _auto_if_unlisted(self, price: object, write: SerializerFunctionWrapHandler) -> object:
+        """So that a job which reads the entry back can still say why there is no price."""
+        return "auto" if self._unlisted else write(price)
 
-    @field_validator("extra_headers")
-    @classmethod
-    def _no_literal_secret(cls, headers: dict[str, str]) -> dict[str, str]:
-        for name, value in headers.items():
-            if not re.fullmatch(r"[\w-]+", name, re.ASCII):
-                raise ValueError(f"{name!r} is not a header's name")
-            secret = re.search(r"(auth|authorization|key|token|secret|cookie)$", name.lower())
-            if secret and not VARIABLE.search(value):
-                raise ValueError(
-                    f'{name} looks secret; keep it in the environment and write "${{MY_KEY}}"'
-                )
-        return headers
-
-    @model_validator(mode="after")
-    def _fits_together(self) -> Self:
+    def _check_together(self) -> None:
         if self.baseline:
-            for_any_row = {"name", "baseline", "provider", "benchmarks", "regimes"}
-            if unused := sorted(self.model_fields_set - for_any_row):
+            if unused := sorted(self.model_fields_set - _FOR_ANY_ROW):
                 raise ValueError(f"a baseline calls no API, so it takes no `{unused[0]}`")
-            return self
-        url = urlsplit(self.url)
+            return
         where = "base_url" if self.base_url else "$BASE_URL or $OPENAI_BASE_URL"
-        if url.scheme not in ("http", "https") or not url.hostname or url.port == 0:
-            raise ValueError(f"{where} should start with http:// or https:// and name a host")
-        if url.query or "@" in url.netloc:
-            raise ValueError(
-                f"{where} is saved with the results, so it takes no query or password; "
-                "use `api_key_env`, `api_version` or `extra_headers`"
-            )
-        if self.budget_usd is not None and self.price is None:
-            raise ValueError("`budget_usd` needs `price: {input: ..., output: ...}`")
+        checks.check_url(self.url, where, self.api_key_env or [])
+        if not self.frozen:
+            checks.check_worth_buying(self.api, self.parameters, self.ignored_parameters)
+        if self.system and {"system", "instructions"} & set(self.parameters):
+            raise ValueError("`system` is set twice: beside `name`, and among the parameters")
+        if self.seed_per_repeat and type(self.parameters.get("seed")) is not int:
+            raise ValueError("`seed_per_repeat` counts up from `params: {seed: ...}`; set one")
         if self.shards > self.concurrency:
             raise ValueError("`shards` share `concurrency`, so there cannot be more of them")
-        return self

@@ -1,58 +1,99 @@
 """Read keys from the environment, and keep them out of all that is saved or shown."""
 
-import html
-import os
-from dataclasses import dataclass, field
-from urllib.parse import quote
+import re
+from base64 import b64encode
+from dataclasses import dataclass
+from functools import cache
+from html.entities import html5
 
-from matchbox.config.model import VARIABLE, Model
+from matchbox.config.model import Model
+from matchbox.config.secrets import MASK, keys_in_url
+from matchbox.config.variables import (
+    VARIABLE,
+    expand,
+    expand_parameters,
+    plain_url,
+    secret_variables,
+    value_of,
+)
+from matchbox.core.errors import MatchboxError
 from matchbox.core.files import Json
 from matchbox.models.failure import Failure
+from matchbox.models.proxy import Proxy, proxy_for
 
 # Local servers take placeholders such as "EMPTY", and a paid answer may use that word.
 _SHORTEST_REAL_KEY = 10
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Credentials:
-    key: str | None = field(repr=False)
-    headers: dict[str, str] = field(repr=False)
-    url: str = field(repr=False)
-    parameters: Json = field(repr=False)
-    secrets: tuple[str, ...] = field(repr=False)
+    """All that a model's calls take from the environment."""
+
+    key: str | None
+    headers: dict[str, str]
+    url: str
+    parameters: Json
+    proxy: Proxy | None
+    secrets: tuple[str, ...]
 
     def redact(self, text: str, shortest: int = _SHORTEST_REAL_KEY) -> str:
         for secret in self.secrets:
             if len(secret) >= shortest:
-                escaped = (quote(secret, safe=""), html.escape(secret), secret.replace("/", r"\/"))
-                for form in (secret, *escaped):
-                    text = text.replace(form, "[key]")
+                text = _echoes(secret).sub(MASK, text)
+                for form in _in_base64(secret):
+                    text = text.replace(form, MASK)
         return text
 
 
-def _value(variable: str) -> str:
-    return os.environ.get(variable, "").strip()
+@cache
+def _echoes(secret: str) -> re.Pattern[str]:
+    """The secret with any of its characters escaped for a URL, JSON, HTML or Markdown."""
+    return re.compile("".join(map(_spellings, secret)))
+
+
+def _spellings(character: str) -> str:
+    code = ord(character)
+    names = "".join(f"|{name}" for name, meant in html5.items() if meant == character)
+    # Each branch starts with a literal, which lets the search skip ahead.
+    return (
+        rf"(?:{re.escape(character)}|%(?:25)*(?i:{code:02x})"
+        rf"|\\\\{{0,7}}(?:{re.escape(character)}|(?i:u00{code:02x}|x{code:02x}))"
+        rf"|&(?:amp;)*(?:#0*{code};|(?i:#x0*{code:x};){names}))"
+    )
+
+
+@cache
+def _in_base64(secret: str) -> tuple[str, ...]:
+    """The characters that the secret alone decides, at each of the three places in a group."""
+    if len(secret) < _SHORTEST_REAL_KEY:
+        return ()
+    tails = (secret.encode()[start:] for start in range(3))
+    return tuple(b64encode(tail[: len(tail) // 3 * 3]).decode() for tail in tails)
 
 
 def read_credentials(model: Model) -> Credentials | Failure:
-    key_variable = next(filter(_value, model.api_key_env or []), None)
+    key_variable = next(filter(value_of, model.api_key_env or []), None)
     if model.api_key_env and not key_variable:
         names = " or ".join(model.api_key_env)
         advice = f"Set {names}, or `api_key_env: null` if the endpoint needs no key."
         return Failure("fatal", f"no key in {names}", advice)
-    variables = VARIABLE.findall(" ".join(model.extra_headers.values()))
-    variables += [key_variable] if key_variable else []
+    variables = VARIABLE.findall(" ".join([model.url, *model.extra_headers.values()]))
+    variables += secret_variables(model.parameters) + ([key_variable] if key_variable else [])
     for variable in variables:
-        if not (_value(variable) and _value(variable).isascii() and _value(variable).isprintable()):
+        if not ((value := value_of(variable)) and value.isascii() and value.isprintable()):
             cause = f"{variable} is unset, or holds a character that no key has"
             return Failure("fatal", cause, f"Set {variable} again.")
+    url = plain_url(expand(model.url))
+    try:
+        proxy = proxy_for(url)
+    except MatchboxError as error:
+        return Failure("fatal", str(error), "Change it, or name the endpoint in $no_proxy.")
+    secrets = {*map(value_of, variables), *keys_in_url(url), proxy.password if proxy else ""}
     return Credentials(
-        key=_value(key_variable) if key_variable else None,
-        headers={
-            name: VARIABLE.sub(lambda found: _value(found[1]), value)
-            for name, value in model.extra_headers.items()
-        },
-        url=model.url,
-        parameters=model.params | model.extra_body,
-        secrets=tuple(sorted(map(_value, variables), key=len, reverse=True)),
+        key=value_of(key_variable) if key_variable else None,
+        headers={name: expand(value) for name, value in model.extra_headers.items()},
+        url=url,
+        parameters=expand_parameters(model.parameters),
+        proxy=proxy,
+        secrets=tuple(sorted(secrets, key=len, reverse=True)),
     )

@@ -61,13 +61,14 @@ class RetryPolicy:
         first = self._settings.backoff_s
         if failure.retry_after_s is not None:
             return failure.retry_after_s + random.uniform(0, first / 4)
-        # Doubled for a rate limit, so that the default attempts outlast a per-minute window.
-        doublings = attempt if failure.kind == "throttled" else attempt - 1
-        return float(min(first * 2**doublings, MAX_BACKOFF_S) * random.uniform(0.75, 1.25))
+        # Steeper for a rate limit, so that the default attempts outlast a per-minute window.
+        growth = 2 * 3 ** (attempt - 1) if failure.kind == "throttled" else 2 ** (attempt - 1)
+        return float(min(first * growth, MAX_BACKOFF_S) * random.uniform(0.75, 1.25))
 
     def _is_down(self, failure: Failure, wait_s: float) -> bool:
         """A few items that always fail are no outage: all that are in play must be failing."""
         patience_s = THROTTLED_OUTAGE_S if failure.kind == "throttled" else OUTAGE_S
-        too_long = self._clock() + wait_s - self._failing_since > patience_s
+        failing_s = self._clock() + wait_s - self._failing_since
+        too_long = failure.kind == "silent" or failing_s > patience_s
         rounds = len(self._failures) / self._items_at_once
         return (rounds >= 1 and too_long) or rounds >= 2

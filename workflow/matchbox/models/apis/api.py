@@ -9,13 +9,14 @@ import pybase64
 
 from matchbox.config.model import Model
 from matchbox.core.files import Json
-from matchbox.core.reply import Reply
+from matchbox.core.reply import Rate, Reply
 from matchbox.core.request import media_type
 from matchbox.models.apis.draft import Draft
 from matchbox.models.apis.fields import parsed
 from matchbox.models.credentials import Credentials
 from matchbox.models.failure import Failure, Fault
 
+NO_FLEX_DISCOUNT = "api.groq.com"
 # Stands for a picture's base64, which needs no escaping and so skips the JSON encoder.
 BASE64 = "\0picture"
 _BASE64_IN_JSON = json.dumps(BASE64)[1:].encode()
@@ -27,6 +28,7 @@ class Api(ABC):
     def __init__(self, model: Model, credentials: Credentials) -> None:
         self.model = model
         self.credentials = credentials
+        self._flex_rate: Rate = "standard" if model.host == NO_FLEX_DISCOUNT else "flex"
 
     @abstractmethod
     def turn(self, prompt: str, media_types: Sequence[str]) -> Json:
@@ -61,6 +63,9 @@ class Api(ABC):
             parts += (pybase64.b64encode(picture), b'"', tail)
         return b"".join(parts)
 
+    def draft(self) -> Draft:
+        return Draft(flex_rate=self._flex_rate)
+
     def read_body(self, body: object) -> Reply | Fault | Failure:
         """`body` came with status 200, and is parsed if it is JSON."""
         if isinstance(body, list):
@@ -69,7 +74,7 @@ class Api(ABC):
             said = str(body).strip()
             # A page is a proxy's own. Anything else may be what is left of a reply.
             return Fault(200, f"not JSON: {said}", cut_off=not said.startswith("<"))
-        self.take_body(draft := Draft(), body)
+        self.take_body(draft := self.draft(), body)
         return draft.result(streamed=False)
 
     def read_event(self, draft: Draft, name: str, data: str) -> None:

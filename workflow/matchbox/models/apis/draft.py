@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from matchbox.core.files import Json
-from matchbox.core.reply import Ending, Reply, Usage
+from matchbox.core.reply import Ending, Rate, Reply, Usage
 from matchbox.models.apis.endings import meaning_of, reread
 from matchbox.models.apis.fields import mapping, text_of
 from matchbox.models.apis.usage import read_usage
@@ -12,6 +12,7 @@ from matchbox.models.failure import Failure, Fault
 
 @dataclass
 class Draft:
+    flex_rate: Rate  # what this endpoint bills a reply at, if it served it as flex
     text: list[str] = field(default_factory=list)
     reasoning: list[str] = field(default_factory=list)
     refusal: list[str] = field(default_factory=list)
@@ -61,7 +62,9 @@ class Draft:
 
     def _usage(self) -> Usage | None:
         usage = read_usage(self.counts)
-        return replace(usage, rate="flex") if usage and self.service_tier == "flex" else usage
+        if usage and self.service_tier == "flex":
+            return replace(usage, rate=self.flex_rate)
+        return usage
 
     def _why_no_answer(self) -> Failure:
         meaning = meaning_of(self.finish_reason)

@@ -26,18 +26,21 @@ from matchbox.models.apis.fields import parsed
 from matchbox.models.apis.messages import Messages
 from matchbox.models.apis.responses import Responses
 from matchbox.models.credentials import Credentials
-from matchbox.models.failure import Failure, Fault, classify
+from matchbox.models.diagnosis import classify
+from matchbox.models.failure import Failure, Fault
 from matchbox.models.transports.connection import Connection
 from matchbox.models.transports.mishaps import MISHAPS, after_silence, describe
 
 APIS: dict[str, type[Api]] = {"chat": Chat, "responses": Responses, "messages": Messages}
+OPENAI_HOST = "api.openai.com"
 _MAX_CAUSE = 300
 
 
 class CallError(Exception):
-    def __init__(self, failure: Failure) -> None:
+    def __init__(self, failure: Failure, status: int | None) -> None:
         super().__init__(failure.cause)
         self.failure = failure
+        self.status = status  # None if the endpoint sent none
 
 
 class _ForeignSdk(openai.AsyncOpenAI):
@@ -59,20 +62,24 @@ class Client:
             **self.api.headers(),
             **credentials.headers,
         }
-        is_openai = f".{httpx2.URL(credentials.url).host}".endswith(".api.openai.com")
+        is_openai = f".{model.host}".endswith(f".{OPENAI_HOST}")
+        if model.parameters.get("service_tier") == "flex":
+            idle_timeout_s *= 1.5  # a flex call may queue, and providers say to allow 15 minutes
+        proxy_url = credentials.proxy.url if credentials.proxy else None
+        connection = Connection(credentials.url, proxy_url, idle_timeout_s)
         self._sdk = (openai.AsyncOpenAI if is_openai else _ForeignSdk)(
             api_key="in the headers",  # any text stops the SDK from taking $OPENAI_API_KEY
             base_url=credentials.url,
             default_query=self.api.query(),
             max_retries=0,
-            http_client=httpx2.AsyncClient(transport=Connection(credentials.url, idle_timeout_s)),
+            http_client=httpx2.AsyncClient(transport=connection),
         )
 
     async def close(self) -> None:
         await self._sdk.close()
 
     def body(self, request: Request, params: Json | None = None, *, stream: bool = False) -> bytes:
-        """One line of JSON, with `params` over the model's. A changed picture is a MatchboxError."""
+        """One line of JSON, with `params` over the model's. A changed picture raises."""
         pictures = [picture.read() for picture in request.pictures]
         return self.api.body(request.prompt, pictures, params or {}, stream=stream)
 
@@ -81,7 +88,7 @@ class Client:
         return self._fit_to_keep(self.api.read_body(body) if status == 200 else Fault(status, body))
 
     async def send(self, request: Request, params: Json | None = None) -> Reply | Failure:
-        started, draft = time.monotonic(), Draft()
+        started, draft = time.monotonic(), self.api.draft()
         try:
             result = await self._ask(self.body(request, params, stream=self._model.stream), draft)
         except MISHAPS as error:
@@ -126,7 +133,8 @@ class Client:
             async with aclosing(response):
                 yield response
         except MISHAPS as error:
-            raise CallError(self._fit_to_show(describe(error))) from None
+            status = error.status_code if isinstance(error, openai.APIStatusError) else None
+            raise CallError(self._fit_to_show(describe(error)), status) from None
 
     async def _ask(self, body: bytes, draft: Draft) -> Reply | Fault | Failure:
         response = await self._sdk.post(
@@ -165,6 +173,8 @@ class Client:
 
     def _fit_to_show(self, result: Fault | Failure) -> Failure:
         failure = classify(result, self._model) if isinstance(result, Fault) else result
-        cause = "".join(filter(str.isprintable, " ".join(failure.cause.split())))
+        cause = "".join(filter(str.isprintable, " ".join(failure.cause[:100_000].split())))
         # Redacted before it is cut, or half a key could remain.
-        return replace(failure, cause=self._credentials.redact(cause, shortest=4)[:_MAX_CAUSE])
+        cause = self._credentials.redact(cause, shortest=4)[:_MAX_CAUSE]
+        proxy = self._credentials.proxy
+        return replace(failure, cause=f"{cause} (through {proxy.name})" if proxy else cause)

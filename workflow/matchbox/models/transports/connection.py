@@ -6,8 +6,6 @@ The SDK's own aiohttp transport ignores socket options, so it cannot keep a sile
 import socket
 from collections.abc import AsyncIterator
 from typing import Any, cast
-from urllib.parse import urlsplit
-from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 import httpx2
@@ -28,14 +26,13 @@ def keepalive_socket(address: tuple[Any, ...]) -> socket.socket:
 
 
 class Connection(httpx2.AsyncBaseTransport):
-    def __init__(self, base_url: str, idle_timeout_s: float) -> None:
-        url = urlsplit(base_url)
-        self._proxy = None if proxy_bypass(url.netloc) else getproxies().get(url.scheme)
+    def __init__(self, base_url: str, proxy_url: str | None, idle_timeout_s: float) -> None:
+        self._proxy = proxy_url
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(
                 limit=0,
                 socket_factory=keepalive_socket,
-                ssl=httpx2.create_ssl_context() if url.scheme == "https" else True,
+                ssl=httpx2.create_ssl_context() if base_url.lower().startswith("https") else True,
             ),
             timeout=aiohttp.ClientTimeout(connect=CONNECT_TIMEOUT_S, sock_read=idle_timeout_s),
             auto_decompress=False,

@@ -25,7 +25,8 @@ def describe(error: Exception) -> Fault | Failure:
         return Fault(error.status_code, parsed(error.response.text), retry_after_s=wait_s)
     if isinstance(error, aiohttp.ClientHttpProxyError):  # its own text holds the proxy's password
         cause = f"HTTP {error.status} from the proxy: {error.message}"
-        return Failure("fatal" if error.status in (401, 403, 407) else "transient", cause)
+        advice = "Check the proxy's variable, its password and $no_proxy, and run again."
+        return Failure("fatal" if error.status in (401, 403, 407) else "transient", cause, advice)
     if isinstance(error, aiohttp.SocketTimeoutError):
         return Failure("silent", "timed out: the endpoint went silent", cut_off=True)
     cause = f"connection failed: {str(error) or type(error).__name__}"

@@ -1,0 +1,87 @@
+"""Refuse settings that would leak a key, waste money or mislabel a result."""
+
+import os
+import re
+from urllib.parse import urlsplit
+
+from matchbox.config.secrets import is_typed_secret, keys_in_url, looks_like_key
+from matchbox.config.variables import VARIABLE, expand, names_a_secret, texts_in, value_of
+from matchbox.core.files import Json
+
+_USE_A_VARIABLE = 'keep it in the environment and write "${MY_KEY}"'
+_SET_ELSEWHERE = {
+    "model": "set `model` beside `name`",
+    "messages": "matchbox writes the message",
+    "input": "matchbox writes the message",
+    "stream": "set `stream` beside `name`",
+    "extra_headers": "set `extra_headers` beside `name`",
+}
+
+
+def check_parameters(parameters: Json) -> Json:
+    for name, advice in _SET_ELSEWHERE.items():
+        if name in parameters:
+            raise ValueError(f"`{name}` does not belong here: {advice}")
+    for field, text in texts_in(parameters):
+        if is_typed_secret(field, text):
+            raise ValueError(f"`{field}` looks secret; {_USE_A_VARIABLE}, or use `api_key_env`")
+    return parameters
+
+
+def check_not_the_sdks_extra_body(params: Json) -> Json:
+    """The SDK's `extra_body=` merges into the body. Only Gemini reads a field of that name."""
+    literal = params.get("extra_body", {"google": None})
+    if not (isinstance(literal, dict) and set(literal) == {"google"}):
+        raise ValueError("`extra_body` does not belong here: set `extra_body` beside `name`")
+    return params
+
+
+def check_variable_name(name: str) -> str:
+    is_name = re.fullmatch(r"[A-Za-z_]\w{0,39}", name, re.ASCII)
+    if not is_name or (looks_like_key(name) and name not in os.environ):
+        raise ValueError("should be the name of an environment variable, not the key itself")
+    return name
+
+
+def check_headers(headers: dict[str, str]) -> dict[str, str]:
+    for name, value in headers.items():
+        if not re.fullmatch(r"[\w-]+", name, re.ASCII):
+            raise ValueError(f"{name!r} is not a header's name")
+        secret = re.search(r"(auth|authorization|key|token|secret|cookie)$", name.lower())
+        if (secret and not VARIABLE.search(value)) or is_typed_secret(name, value):
+            raise ValueError(f"{name} looks secret; {_USE_A_VARIABLE}")
+    return headers
+
+
+def check_url(url: str, where: str, key_variables: list[str]) -> None:
+    for variable in VARIABLE.findall(url):
+        if not names_a_secret(variable) and not value_of(variable):
+            raise ValueError(f"{where} needs ${variable}, which is not set")
+    parts = urlsplit(expand(url))
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError(f"{where} should start with http:// or https:// and name a host")
+    if parts.query or parts.fragment or "@" in parts.netloc:
+        raise ValueError(
+            f"{where} is saved with the results, so it takes no query or password; "
+            "use `api_key_env`, `api_version` or `extra_headers`"
+        )
+    keys = {key for key in map(value_of, key_variables) if len(key) >= 10}
+    if keys_in_url(url) or keys & set(url.split("/")[3:]):
+        raise ValueError(
+            f"{where} is saved with the results, and a part of its path looks secret; "
+            f"{_USE_A_VARIABLE} in its place. Stored answers still serve"
+        )
+
+
+def check_worth_buying(api: str, parameters: Json, ignored: list[str]) -> None:
+    if parameters.get("n") not in (None, 1):
+        raise ValueError("`n` buys several replies and only one is scored; set `repeats` instead")
+    if api == "responses" and parameters.get("background"):
+        raise ValueError("`background` replies are never collected; set `stream: true` instead")
+    if api == "messages" and not parameters.get("max_tokens"):
+        raise ValueError("`api: messages` needs `params: {max_tokens: ...}`, thinking included")
+    if "reasoning_effort" in ignored:
+        raise ValueError(
+            "Anthropic's compatibility layer ignores `reasoning_effort`; "
+            "set `api: messages`, and `thinking` in `params`"
+        )
