@@ -1,27 +1,22 @@
-# generate -> sample -> select -> render -> requests \
-# (or the release)                                    evaluate -> score -> leaderboard -> report
-# ArXiv-Math problems -> select ----------> requests /
+# generate -> sample -> select -> render \
+#                                         requests -> evaluate -> score -> leaderboard -> report
+# a data set -> select ------------------/
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/mathsticks.smk"
+include: "workflow/rules/datasets.smk"
+include: "workflow/rules/evaluate.smk"
+include: "workflow/rules/score.smk"
+include: "workflow/rules/report.smk"
+include: "workflow/rules/hooks.smk"
 
 
+# Every file, since Snakemake rebuilds a deleted one only if it is asked for.
 rule all:
     default_target: True
     input:
-        f"{RESULTS}/leaderboard.md",
-        f"{RESULTS}/report.html",
-
-
-if "mathsticks" in CONFIG.benchmarks:
-
-    include: "workflow/rules/mathsticks.smk"
-
-
-if "arxivmath" in CONFIG.benchmarks:
-
-    include: "workflow/rules/arxivmath.smk"
-
-
-include: "workflow/rules/evaluate.smk"
-include: "workflow/rules/report.smk"
+        rules.report.output,
+        rules.tables.output,
+        PLAN.files(),
+        ALSO_WANTED,

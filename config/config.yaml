@@ -3,7 +3,7 @@
 
 results: results
 store: data/responses # paid answers: back this folder up
-benchmarks: [mathsticks, arxivmath]
+benchmarks: null # mathsticks, arxivmath and every data set; or a list of names
 repeats: 1
 limit: null # items per benchmark, spread evenly over levels or subsets
 retry: {attempts: 6, idle_timeout_s: 600}

@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 from matchbox.benchmarks.dataset.problems import keep_subsets, read_problems
 from matchbox.benchmarks.dataset.sources import local_files
 from matchbox.benchmarks.mathsticks.board.puzzle import Puzzle
-from matchbox.benchmarks.mathsticks.puzzle_sets import find_picture, read_puzzles
+from matchbox.benchmarks.mathsticks.puzzle_files import find_picture, read_puzzles
 from matchbox.core import user_files
 from matchbox.core.errors import MatchboxError
-from matchbox.scoring.predictions import read_predictions
+from matchbox.scoring.imports import read_predictions
 
 PUZZLES = [Puzzle.from_equation("8-9=3", "00000012"), Puzzle.from_equation("6+6=13", "00000340")]
 PREDICTIONS = [

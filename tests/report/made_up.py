@@ -3,6 +3,10 @@
 import runpy
 from functools import partial
 
+from matchbox.scoring.puzzles import puzzle_items
+from matchbox.scoring.score import summarise
+from matchbox.scoring.task import describe_task
+
 from matchbox.benchmarks.mathsticks.board.puzzle import Puzzle
 from matchbox.benchmarks.mathsticks.board.rules import format_moves
 from matchbox.benchmarks.mathsticks.pictures.drawing import render_png
@@ -11,10 +15,7 @@ from matchbox.core.files import write_json
 from matchbox.core.reply import Reply, Sample, Usage
 from matchbox.core.verdict import Verdict
 from matchbox.graders.boxed import grade_boxed, same_answer
-from matchbox.scoring.puzzles import puzzle_items
 from matchbox.scoring.records import Item, score_records
-from matchbox.scoring.score import summarise
-from matchbox.scoring.task import describe_task
 
 PUBLISHED = BUNDLE / "data" / "published.json"
 PUZZLES = [Puzzle.from_equation(e) for e in ("8-9=3", "5-9=4", "16-3=5", "25+4=20", "35-20=25")]

@@ -6,12 +6,12 @@ import sys
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from matchbox.report.published import Published
+from matchbox.report.tables.regimes import regime_tables
 
 from matchbox.core.wording import one_line
-from matchbox.report.published import Published
 from matchbox.report.tables.leaderboard import Leaderboard
 from matchbox.report.tables.markdown import body, escape
-from matchbox.report.tables.regimes import regime_tables
 from matchbox.report.tables.terminal import score_table
 from matchbox.scoring.ranking import rank
 from report.made_up import ODD_NAME, PUBLISHED, marked, problem_row

@@ -4,6 +4,7 @@ from functools import partial
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from matchbox.scoring.score import summarise
 from scipy.stats import binomtest
 
 from matchbox import grade_boxed
@@ -13,7 +14,6 @@ from matchbox.graders.boxed import same_answer
 from matchbox.scoring.intervals import wilson
 from matchbox.scoring.records import Item, score_records
 from matchbox.scoring.repeats import pass_at_k
-from matchbox.scoring.score import summarise
 
 ITEM = Item("a", {"id": "a"}, {"subset": "s"}, partial(grade_boxed, "2"))
 ROW = {"name": "m", "kind": "model"}

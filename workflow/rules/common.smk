@@ -1,9 +1,8 @@
 # A task is a benchmark or one of its regimes: arxivmath, mathsticks/visual, ...
-# What users read goes to {RESULTS}/{task}/, and what only rules read to {WORK}/{task}/.
+# What users read goes to {RESULTS}/{task}/, and what only rules read to {WORK}/.
 
 import os
 import re
-import shlex
 import sys
 from pathlib import Path
 
@@ -13,21 +12,25 @@ if (SOURCE / "matchbox").is_dir():
     sys.path.insert(0, str(SOURCE))
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(SOURCE), os.getenv("PYTHONPATH")]))
 
-from matchbox import __version__
-from matchbox.config.loading import load_config
 from matchbox.core.errors import exit_cleanly
-from matchbox.core.files import canonical, write_text
-from matchbox.pipeline.fingerprint import fingerprint
+from matchbox.core.files import write_text
+from matchbox.pipeline.configuration import load_config
+from matchbox.pipeline.jobs import Jobs, code_of, command, content_of
 from matchbox.pipeline.plan import Plan
+from matchbox.pipeline.repeated_flags import all_configfiles
 
 # Snakemake's own `config` has lost the line numbers, and has read a model named 1.10 as 1.1.
 with exit_cleanly():
-    CONFIG = load_config(workflow.config_settings.configfiles, workflow.config_settings.config)
+    GIVEN = workflow.config_settings
+    # Put back, so that a cluster's jobs are given them too.
+    GIVEN.configfiles = all_configfiles(sys.argv[1:], GIVEN.configfiles, Path(workflow.workdir_init))
+    CONFIG = load_config(GIVEN.configfiles, GIVEN.config)
     PLAN = Plan(CONFIG)
 
 RESULTS = CONFIG.results
 WORK = PLAN.work
-RUN = shlex.join([sys.executable, "-P", str(SOURCE / "scripts")])
+LOGS = WORK / "logs"
+stage = Jobs(WORK, in_charge=workflow.is_main_process).param
 
 # Without its .snakemake folder, Snakemake takes old results to be current whatever the config.
 # This input of each branch's first rule is as new as that folder, so then everything is rebuilt.
@@ -35,22 +38,8 @@ MEMORY = Path(".snakemake/matchbox")
 if not MEMORY.exists():
     write_text(MEMORY, "")
 
-
-wildcard_constraints:
-    task="mathsticks/[a-z]+|[a-z]+",
-    regime="[a-z]+",
-    name="[^/]+",
-    shard=r"\d+",
-
-
-def stage(script, more=None, **settings):
-    """A rule's one param: its slice of the config, and the hash of its code, as JSON.
-
-    One string, because Snakemake compares params as an unordered set of values.
-    `more` gives the settings that depend on the wildcards.
-    """
-    fixed = settings | {"code": fingerprint(SOURCE / "scripts" / f"{script}.py")}
-    return lambda wildcards: canonical(fixed | (more(wildcards) if more else {}))
+# Results that a benchmark's own rules add.
+ALSO_WANTED = []
 
 
 def one_of(names):
@@ -58,8 +47,9 @@ def one_of(names):
     return "|".join(map(re.escape, names)) or "(?!)"
 
 
-def replies(task, name):
-    model = PLAN.models[name]
-    if model.baseline:
-        return f"{WORK}/{task}/baselines/{name}.jsonl"
-    return [f"{WORK}/{task}/replies/{name}/{shard}.jsonl" for shard in range(model.shards)]
+wildcard_constraints:
+    benchmark=one_of(PLAN.benchmarks),
+    task=one_of(PLAN.tasks),
+    variant=r"\w+",
+    name="[^/]+",
+    shard=r"\d+",

@@ -1,81 +1,89 @@
 from matchbox.benchmarks.mathsticks.release import contents as release
 
-STICKS = CONFIG.mathsticks
-BENCH = f"{RESULTS}/mathsticks/bench.jsonl"
-SUBSET = f"{RESULTS}/mathsticks/subset.jsonl"
-PICTURES = f"{RESULTS}/mathsticks/image"
+PUZZLE_SETS = PLAN.of_package("mathsticks")
+RELEASED = [name for name, found in PUZZLE_SETS.items() if found.stages["release"]]
+GENERATED = [name for name in PUZZLE_SETS if name not in RELEASED]
+PUZZLES = f"{RESULTS}/{{benchmark}}/puzzles.parquet"
+BENCH = f"{RESULTS}/{{benchmark}}/bench.jsonl"
+SUBSET = f"{RESULTS}/{{benchmark}}/subset.jsonl"
+PICTURES = f"{RESULTS}/{{benchmark}}/image"
+ALSO_WANTED += expand(PUZZLES, benchmark=GENERATED) + expand(BENCH, benchmark=PUZZLE_SETS)
+ALSO_WANTED += [f"{RESULTS}/{name}/audit.{kind}" for name in RELEASED for kind in ("json", "md")]
 
 
-def puzzle_scoring(wildcards):
-    return {
-        "scoring": "transcription" if wildcards.regime == "read" else STICKS.scoring,
-        "row": PLAN.rows[f"mathsticks/{wildcards.regime}"][wildcards.name],
-    }
+def puzzle_settings(*keys, **more):
+    def pick(wildcards):
+        settings = PUZZLE_SETS[wildcards.benchmark].stages["settings"]
+        return {key: getattr(settings, key) for key in keys} | more
+
+    return pick
 
 
-if STICKS.source == "generated":
+def from_release(key, name):
+    def locate(wildcards):
+        found = PUZZLE_SETS[wildcards.benchmark]
+        return {key: found.stages["release"] / name, "sources": content_of(found.sources)}
 
-    rule generate:
-        input:
-            MEMORY,
-        output:
-            f"{RESULTS}/mathsticks/puzzles.parquet",
-        resources:
-            mem_mb=1000,
-            runtime=10,
-        params:
-            stage("generate"),
-        shell:
-            "{RUN}/generate.py --output {output:q}"
+    return locate
 
-    rule sample_pool:
-        input:
-            rules.generate.output,
-        output:
-            BENCH,
-        localrule: True
-        params:
-            stage("sample_pool", seed=STICKS.seed, pool_per_level=STICKS.pool_per_level),
-        shell:
-            "{RUN}/sample_pool.py --puzzles {input:q} --output {output:q} --settings {params:q}"
 
-    rule render:
-        input:
-            SUBSET,
-        output:
-            directory(PICTURES),
-        localrule: True
-        params:
-            stage("render"),
-        shell:
-            "{RUN}/render.py --subset {input:q} --output {output:q}"
+def audited_records(wildcards):
+    return [
+        f"{RESULTS}/{task}/{name}.json"
+        for (benchmark, name), entry in PLAN.entries.items()
+        if benchmark == wildcards.benchmark and entry.entrant.kind != "baseline"
+        for task in entry.variants
+    ]
 
-else:
 
-    rule release_pool:
-        input:
-            MEMORY,
-            bench=PLAN.release / release.POOL,
-        output:
-            BENCH,
-        localrule: True
-        params:
-            stage("release_pool"),
-        shell:
-            "{RUN}/release_pool.py --bench {input.bench:q} --output {output:q}"
+rule generate:
+    input:
+        MEMORY,
+    output:
+        PUZZLES,
+    log:
+        f"{LOGS}/generate/{{benchmark}}.log",
+    wildcard_constraints:
+        benchmark=one_of(GENERATED),
+    resources:
+        mem_mb=1000,
+        runtime=10,
+    params:
+        stage("generate"),
+    shell:
+        command("generate", "--output {output:q}")
 
-    rule release_pictures:
-        input:
-            SUBSET,
-        output:
-            directory(PICTURES),
-        localrule: True
-        params:
-            code=stage("release_pictures"),
-            pictures=lambda wildcards: str(PLAN.release / "image"),
-        shell:
-            "{RUN}/release_pictures.py --subset {input:q} --pictures {params.pictures:q}"
-            " --output {output:q}"
+
+rule sample_pool:
+    input:
+        PUZZLES,
+    output:
+        BENCH,
+    log:
+        f"{LOGS}/sample_pool/{{benchmark}}.log",
+    wildcard_constraints:
+        benchmark=one_of(GENERATED),
+    localrule: True
+    params:
+        stage("sample_pool", puzzle_settings("seed", "pool_per_level")),
+    shell:
+        command("sample_pool", "--puzzles {input:q} --output {output:q}")
+
+
+rule release_pool:
+    input:
+        MEMORY,
+    output:
+        BENCH,
+    log:
+        f"{LOGS}/release_pool/{{benchmark}}.log",
+    wildcard_constraints:
+        benchmark=one_of(RELEASED),
+    localrule: True
+    params:
+        stage("release_pool", from_release("bench", release.POOL)),
+    shell:
+        command("release_pool", "--output {output:q}")
 
 
 rule select_puzzles:
@@ -83,91 +91,67 @@ rule select_puzzles:
         BENCH,
     output:
         SUBSET,
-    localrule: True
-    params:
-        stage(
-            "select_puzzles",
-            source=STICKS.source,
-            seed=STICKS.seed,
-            per_level=STICKS.per_level,
-            limit=CONFIG.limit,
-        ),
-    shell:
-        "{RUN}/select_puzzles.py --pool {input:q} --output {output:q} --settings {params:q}"
-
-
-rule puzzle_requests:
-    input:
-        subset=SUBSET,
-        pictures=PICTURES,
-    output:
-        requests=PLAN.requests("mathsticks/{regime}"),
-        task=f"{WORK}/mathsticks/{{regime}}/task.json",
-    localrule: True
-    params:
-        stage(
-            "puzzle_requests",
-            lambda wildcards: {"regime": wildcards.regime, **PLAN.templates[wildcards.regime]},
-            source=STICKS.source,
-        ),
-    shell:
-        "{RUN}/puzzle_requests.py --subset {input.subset:q} --pictures {input.pictures:q}"
-        " --requests {output.requests:q} --task {output.task:q} --settings {params:q}"
-
-
-rule puzzle_baseline:
-    input:
-        rules.puzzle_requests.output.requests,
-    output:
-        f"{WORK}/mathsticks/{{regime}}/baselines/{{name}}.jsonl",
-    localrule: True
-    params:
-        stage(
-            "puzzle_baseline",
-            lambda wildcards: {
-                "regime": wildcards.regime,
-                "baseline": PLAN.models[wildcards.name].baseline,
-            },
-            seed=STICKS.seed,
-            repeats=CONFIG.repeats,
-        ),
-    shell:
-        "{RUN}/puzzle_baseline.py --requests {input:q} --output {output:q} --settings {params:q}"
-
-
-rule score_puzzles:
-    input:
-        subset=SUBSET,
-        task=rules.puzzle_requests.output.task,
-        replies=lambda wildcards: replies(f"mathsticks/{wildcards.regime}", wildcards.name),
-    output:
-        records=f"{RESULTS}/mathsticks/{{regime}}/{{name}}.json",
-        score=f"{RESULTS}/mathsticks/{{regime}}/{{name}}.score.json",
+    log:
+        f"{LOGS}/select_puzzles/{{benchmark}}.log",
     wildcard_constraints:
-        name=one_of(PLAN.models),
+        benchmark=one_of(PUZZLE_SETS),
     localrule: True
     params:
-        stage("score_puzzles", puzzle_scoring, repeats=CONFIG.repeats, version=__version__),
+        stage("select_puzzles", puzzle_settings("source", "seed", "per_level", limit=CONFIG.limit)),
     shell:
-        "{RUN}/score_puzzles.py --subset {input.subset:q} --task {input.task:q}"
-        " --replies {input.replies:q} --records {output.records:q} --score {output.score:q}"
-        " --settings {params:q}"
+        command("select_puzzles", "--pool {input:q} --output {output:q}")
 
 
-rule score_imported:
+rule render:
     input:
-        subset=SUBSET,
-        task=rules.puzzle_requests.output.task,
-        answers=lambda wildcards: PLAN.imports[wildcards.name],
+        SUBSET,
     output:
-        records=f"{RESULTS}/mathsticks/{{regime}}/{{name}}.json",
-        score=f"{RESULTS}/mathsticks/{{regime}}/{{name}}.score.json",
+        directory(PICTURES),
+    log:
+        f"{LOGS}/render/{{benchmark}}.log",
     wildcard_constraints:
-        name=one_of(PLAN.imports),
+        benchmark=one_of(GENERATED),
     localrule: True
     params:
-        stage("score_imported", puzzle_scoring, version=__version__),
+        stage("render"),
     shell:
-        "{RUN}/score_imported.py --subset {input.subset:q} --task {input.task:q}"
-        " --answers {input.answers:q} --records {output.records:q} --score {output.score:q}"
-        " --settings {params:q}"
+        command("render", "--subset {input:q} --output {output:q}")
+
+
+rule release_pictures:
+    input:
+        SUBSET,
+    output:
+        directory(PICTURES),
+    log:
+        f"{LOGS}/release_pictures/{{benchmark}}.log",
+    wildcard_constraints:
+        benchmark=one_of(RELEASED),
+    localrule: True
+    params:
+        stage("release_pictures", from_release("pictures", "image")),
+    shell:
+        command("release_pictures", "--subset {input:q} --output {output:q}")
+
+
+rule audit:
+    input:
+        bench=BENCH,
+        records=audited_records,
+    output:
+        json=f"{RESULTS}/{{benchmark}}/audit.json",
+        markdown=f"{RESULTS}/{{benchmark}}/audit.md",
+        appendix=f"{WORK}/{{benchmark}}/audit.json",
+    log:
+        f"{LOGS}/audit/{{benchmark}}.log",
+    wildcard_constraints:
+        benchmark=one_of(RELEASED),
+    localrule: True
+    params:
+        stage("audit"),
+    shell:
+        command(
+            "audit",
+            "--bench {input.bench:q} --records {input.records:q} --json {output.json:q}"
+            " --markdown {output.markdown:q} --appendix {output.appendix:q}",
+        )

@@ -1,67 +1,70 @@
-PUBLISHED = SOURCE.parent / "data" / "published.json"
-PUZZLE_TASKS = [task for task in PLAN.rows if task.startswith("mathsticks/")]
-AUDITED = bool(PUZZLE_TASKS) and CONFIG.mathsticks.source == "release"
+APPENDICES = [path for benchmark in PLAN.benchmarks.values() for path in benchmark.appendices]
+REPORTED = [
+    *(f"{RESULTS}/{task}/leaderboard.json" for task in PLAN.tasks),
+    *(path for task in PLAN.tasks for path in PLAN.row_files(task, ".json")),
+    *APPENDICES,
+]
+PREPARED = [path for benchmark in PLAN.benchmarks.values() for path in benchmark.prepared]
 
 
-def row_files(task, suffix):
-    return [f"{RESULTS}/{task}/{name}{suffix}" for name in PLAN.rows[task]]
+def reporting(**more):
+    return lambda wildcards: more | {
+        "folder": RESULTS,
+        "tasks": list(PLAN.tasks.values()),
+        "comparisons": [found.comparison for found in PLAN.benchmarks.values() if found.comparison],
+        "appendices": APPENDICES,
+    }
 
 
 rule leaderboard:
     input:
-        scores=lambda wildcards: row_files(wildcards.task, ".score.json"),
-        records=lambda wildcards: row_files(wildcards.task, ".json"),
-        published=PUBLISHED,
+        scores=lambda wildcards: PLAN.row_files(wildcards.task, ".score.json"),
+        records=lambda wildcards: PLAN.row_files(wildcards.task, ".json"),
     output:
         json=f"{RESULTS}/{{task}}/leaderboard.json",
         markdown=f"{RESULTS}/{{task}}/leaderboard.md",
-    wildcard_constraints:
-        task=one_of(PLAN.rows),
+    log:
+        f"{LOGS}/leaderboard/{{task}}.log",
     localrule: True
     params:
         stage("leaderboard"),
     shell:
-        "{RUN}/leaderboard.py --scores {input.scores:q} --records {input.records:q}"
-        " --published {input.published:q} --json {output.json:q} --markdown {output.markdown:q}"
+        command(
+            "leaderboard",
+            "--scores {input.scores:q} --records {input.records:q}"
+            " --json {output.json:q} --markdown {output.markdown:q}",
+        )
 
 
-if AUDITED:
-
-    rule audit:
-        input:
-            bench=BENCH,
-            records=[
-                f"{RESULTS}/{task}/{name}.json"
-                for task in PUZZLE_TASKS
-                for name, row in PLAN.rows[task].items()
-                if row["kind"] != "baseline"
-            ],
-        output:
-            json=f"{RESULTS}/mathsticks/audit.json",
-            markdown=f"{RESULTS}/mathsticks/audit.md",
-        localrule: True
-        params:
-            stage("audit"),
-        shell:
-            "{RUN}/audit.py --bench {input.bench:q} --records {input.records:q}"
-            " --json {output.json:q} --markdown {output.markdown:q}"
-
-
-rule report:
+rule tables:
     input:
-        leaderboards=[f"{RESULTS}/{task}/leaderboard.json" for task in PLAN.rows],
-        records=[path for task in PLAN.rows for path in row_files(task, ".json")],
-        pictures=PICTURES if PUZZLE_TASKS else [],
-        audit=rules.audit.output.json if AUDITED else [],
-        published=PUBLISHED,
+        REPORTED,
     output:
         multiext(f"{RESULTS}/leaderboard", ".md", ".svg"),
         multiext(f"{RESULTS}/items", ".csv", ".parquet"),
-        f"{RESULTS}/report.html",
+    log:
+        f"{LOGS}/tables.log",
     resources:
         mem_mb=2000,
         runtime=15,
     params:
-        stage("report", tasks=list(PLAN.rows), audited=AUDITED),
+        stage("tables", reporting(columns=list(PLAN.columns().items()))),
     shell:
-        "{RUN}/report.py --folder {RESULTS:q} --published {input.published:q} --settings {params:q}"
+        command("tables")
+
+
+rule report:
+    input:
+        REPORTED,
+        PREPARED,
+    output:
+        f"{RESULTS}/report.html",
+    log:
+        f"{LOGS}/report.log",
+    resources:
+        mem_mb=2000,
+        runtime=15,
+    params:
+        stage("report", reporting(code=code_of(PLAN.tasks.values(), "views"))),
+    shell:
+        command("report")

@@ -1,27 +1,32 @@
-"""Get one model's replies to one task, or to one shard of it.
+"""Get one model's replies to one benchmark, or to one shard of it.
 
 Failures do not fail the job: that would keep every other model off the leaderboard.
 """
 
 from pathlib import Path
 
-from matchbox.core.files import Json
 from matchbox.core.reply import write_samples
-from matchbox.models.evaluation import Evaluation
-from matchbox.pipeline.run_state import RunState, job_id
+from matchbox.pipeline.asking import ask
+from matchbox.pipeline.receipts import Footprint
+from matchbox.pipeline.run_state import RunState
 from matchbox.pipeline.stage import run_stage
 
 
-def main(requests: Path, work: Path, output: Path, settings: Json) -> None:
-    task, name, shard = settings["task"], settings["name"], settings["shard"]
+def main(
+    name: str,
+    benchmark: str,
+    requests: list[tuple[str, Path]],
+    repeats: int,
+    shard: int,
+    store: Path,
+    work: Path,
+    output: Path,
+) -> Footprint:
     state = RunState(work)
-    model, retry = state.settings(name)
-    evaluation = Evaluation(
-        model, Path(settings["store"]), task, requests, settings["repeats"], shard
-    )
-    evaluation.buy(retry, state.stops(name))
-    state.report(job_id(task, name, shard), evaluation.shortfalls())
+    evaluation = ask(state, name, benchmark, store, dict(requests), repeats, shard)
+    state.report_shortfalls(shortfalls := evaluation.shortfalls())
     write_samples(output, evaluation.samples())
+    return Footprint(whole=not shortfalls)
 
 
 if __name__ == "__main__":

@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
+from matchbox.models.baseline import baseline_samples
+
 from matchbox.benchmarks.dataset.baselines import random_reply
 from matchbox.core.files import Json
 from matchbox.core.reply import write_samples
 from matchbox.core.request import Request
-from matchbox.models.baseline import baseline_samples
 from matchbox.pipeline.stage import run_stage
 
 

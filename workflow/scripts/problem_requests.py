@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
+from matchbox.scoring.task import describe_task
+
 from matchbox.benchmarks.dataset.problems import PROMPT, Problem
 from matchbox.core.files import Json, read_jsonl, write_json
 from matchbox.core.request import Request, write_requests
 from matchbox.pipeline.stage import run_stage
-from matchbox.scoring.task import describe_task
 
 
 def main(problems: Path, requests: Path, task: Path, settings: Json) -> None:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from matchbox.benchmarks.mathsticks.puzzle_sets import read_puzzles
+from matchbox.benchmarks.mathsticks.puzzle_files import read_puzzles
 from matchbox.core.files import write_jsonl
 from matchbox.pipeline.stage import run_stage
 

@@ -1,26 +1,19 @@
-"""Write what covers every task: the leaderboard and its plot, the page and the per-item table."""
+"""Write report.html."""
 
 from pathlib import Path
 
-from matchbox.core.files import Json, write_text
+from matchbox.benchmarks.interface import Comparison
+from matchbox.core.files import write_text
+from matchbox.core.task import Task
 from matchbox.pipeline.stage import run_stage
 from matchbox.report.html.page import page
-from matchbox.report.paper.plots import accuracy_svg
-from matchbox.report.published import Published
 from matchbox.report.results import Results
-from matchbox.report.tables.item_table import item_lines, write_csv, write_parquet
-from matchbox.report.tables.overview import overview
 
 
-def main(folder: Path, published: Path, settings: Json) -> None:
-    figures = Published.read(published)
-    results = Results.read(folder, settings["tasks"], settings["audited"], figures)
-    write_text(folder / "leaderboard.md", overview(results))
-    write_text(folder / "leaderboard.svg", accuracy_svg(results.boards))
-    write_text(folder / "report.html", page(results))
-    lines = [line for row, records in results.rows() for line in item_lines(row, records)]
-    write_csv(folder / "items.csv", lines)
-    write_parquet(folder / "items.parquet", lines)
+def main(
+    folder: Path, tasks: list[Task], comparisons: list[Comparison], appendices: list[Path]
+) -> None:
+    write_text(folder / "report.html", page(Results.read(folder, tasks, comparisons, appendices)))
 
 
 if __name__ == "__main__":

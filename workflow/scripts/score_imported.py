@@ -3,11 +3,12 @@
 import sys
 from pathlib import Path
 
+from matchbox.scoring.puzzles import score_predictions
+
 from matchbox.benchmarks.mathsticks.board.puzzle import Puzzle
 from matchbox.core.files import Json, read_json, read_jsonl, write_json
 from matchbox.pipeline.stage import run_stage
-from matchbox.scoring.predictions import read_predictions
-from matchbox.scoring.puzzles import score_predictions
+from matchbox.scoring.imports import read_predictions
 
 
 def main(

@@ -3,12 +3,13 @@
 from functools import partial
 from pathlib import Path
 
+from matchbox.scoring.score import summarise
+
 from matchbox.core.files import Json, read_json, read_jsonl, write_json
 from matchbox.core.reply import read_samples
 from matchbox.graders.boxed import grade_boxed, same_answer
 from matchbox.pipeline.stage import run_stage
 from matchbox.scoring.records import Item, score_records
-from matchbox.scoring.score import summarise
 
 
 def main(

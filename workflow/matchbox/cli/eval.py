@@ -8,11 +8,10 @@ import tempfile
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from matchbox.benchmarks.mathsticks.puzzle_sets import read_puzzles
+from matchbox.benchmarks.mathsticks.puzzle_files import read_puzzles
 from matchbox.benchmarks.mathsticks.puzzle_task import puzzle_task
 from matchbox.benchmarks.mathsticks.templates import choose_template
 from matchbox.cli.options import add_configfile, check_output
-from matchbox.config.loading import load_config
 from matchbox.config.model import KEY_VARIABLES
 from matchbox.config.schema import Config
 from matchbox.core.errors import MatchboxError
@@ -20,6 +19,7 @@ from matchbox.core.files import Json, write_json, write_jsonl
 from matchbox.core.request import write_requests
 from matchbox.core.selection import spread_evenly
 from matchbox.models.evaluation import Evaluation
+from matchbox.pipeline.configuration import load_config
 from matchbox.pipeline.launcher import launch, read_scores
 from matchbox.pipeline.plan import describe_model
 from matchbox.pipeline.shortfall import EXIT_INCOMPLETE, summary

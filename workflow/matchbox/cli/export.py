@@ -5,13 +5,13 @@ from pathlib import Path
 
 from matchbox.benchmarks.mathsticks.generation.export import export_puzzles
 from matchbox.benchmarks.mathsticks.generation.sampling import pool_equations
-from matchbox.benchmarks.mathsticks.puzzle_sets import read_puzzles
+from matchbox.benchmarks.mathsticks.puzzle_files import read_puzzles
 from matchbox.benchmarks.mathsticks.release import contents as release
 from matchbox.benchmarks.mathsticks.release.download import release_root
+from matchbox.benchmarks.mathsticks.settings import MathSticks, settings_of
 from matchbox.cli.options import add_configfile, check_output
-from matchbox.config.loading import load_config
-from matchbox.config.schema import MathSticks
 from matchbox.core.errors import MatchboxError
+from matchbox.pipeline.configuration import load_config
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -40,7 +40,7 @@ def main(options: Namespace) -> int:
     overrides = {"mathsticks": {"release_dir": options.release_dir}} if options.release_dir else {}
     config = load_config(options.configfile, overrides)
     # Others will evaluate on the default pool, whichever one this config uses.
-    pools = {(sticks.seed, sticks.pool_per_level) for sticks in (config.mathsticks, MathSticks())}
+    pools = {(sticks.seed, sticks.pool_per_level) for sticks in (settings_of(config), MathSticks())}
     held_out = {equation for pool in pools for equation in pool_equations(*pool)}
     if not options.allow_release_puzzles:
         try:

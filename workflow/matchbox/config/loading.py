@@ -1,63 +1,85 @@
 """Lay overlays over the defaults, and turn any mistake into one line."""
 
 import difflib
-from collections.abc import Sequence
-from functools import reduce
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from types import NoneType, UnionType
+from typing import Union, get_args, get_origin
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from matchbox.config.model import Model, Price, Retry
-from matchbox.config.schema import ArxivMath, Config, MathSticks
+from matchbox.config.schema import Config
 from matchbox.config.section import Section
-from matchbox.config.yaml_file import Layer, read_layer
+from matchbox.config.yaml_file import Layer, Location, read_layer
 from matchbox.core.bundle import BUNDLE
 from matchbox.core.errors import MatchboxError
 from matchbox.core.files import Json
 
 DEFAULTS = Path("config/config.yaml")
 
-_SECTIONS: dict[str, type[Section]] = {
-    "retry": Retry,
-    "models": Model,
-    "price": Price,
-    "mathsticks": MathSticks,
-    "arxivmath": ArxivMath,
-}
+
+# Finds what only the whole config shows to be wrong, and says where.
+Check = Callable[[Config], Iterable[tuple[Location, str]]]
 
 
-def load_config(overlays: Sequence[Path] = (), overrides: Json | None = None) -> Config:
+def read_config(
+    schema: type[Config], overlays: Sequence[Path], overrides: Json, check: Check
+) -> Config:
     """The working directory's config/config.yaml, or else the bundled one, under the overlays."""
     base = DEFAULTS if DEFAULTS.is_file() else BUNDLE / DEFAULTS
-    layers = [*map(read_layer, [base, *overlays]), Layer("the options", overrides or {})]
+    layers = [*map(read_layer, [base, *overlays]), Layer("the options", overrides)]
+    values: Json = {}
+    for layer in layers:
+        values = _overlay(schema, values, layer.values)
     try:
-        return Config.model_validate(reduce(_overlay, layers, dict[str, object]()))
+        config = schema.model_validate(values)
     except ValidationError as error:
         # A misspelt key also makes the right one go missing; the misspelling is the cause.
         first = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
-        raise MatchboxError(_explain(first, layers)) from None
+        raise MatchboxError(_explain(first["loc"], _cause(schema, first), layers)) from None
+    for at, cause in check(config):
+        raise MatchboxError(_explain(at, cause, layers))
+    return config
 
 
-def _overlay(under: Json, over: Layer) -> Json:
+def _overlay(kind: object, under: Json, over: Json) -> Json:
+    """Sections merge, and so do mappings of them. Anything else is replaced."""
     merged = dict(under)
-    for key, value in over.values.items():
-        # A section whose keys are all commented out is null.
-        if key in ("retry", "mathsticks", "arxivmath") and isinstance(value, dict | None):
-            section = under.get(key)
-            merged[key] = (section if isinstance(section, dict) else {}) | (value or {})
+    for key, value in over.items():
+        inner = _inner(kind, key)
+        merges = _section(inner) or (get_origin(inner) is dict and _section(_inner(inner, "")))
+        # A section whose keys are all commented out is null; an optional one is switched off.
+        if merges and (
+            isinstance(value, dict) or (value is None and NoneType not in get_args(inner))
+        ):
+            below = under.get(key)
+            merged[key] = _overlay(inner, below if isinstance(below, dict) else {}, value or {})
         else:
             merged[key] = value
     return merged
 
 
-def _explain(fault: ErrorDetails, layers: Sequence[Layer]) -> str:
-    at = fault["loc"]
+def _section(kind: object) -> type[Section] | None:
+    options = get_args(kind) if get_origin(kind) in (Union, UnionType) else (kind,)
+    classes = (option for option in options if not get_origin(option) and isinstance(option, type))
+    return next((option for option in classes if issubclass(option, Section)), None)
+
+
+def _inner(kind: object, key: str | int) -> object:
+    """The type of what stands under `key`, or None if that is not known."""
+    if section := _section(kind):
+        field = section.model_fields.get(str(key))
+        return field and field.annotation
+    return get_args(kind)[-1] if get_origin(kind) in (list, dict) else None
+
+
+def _explain(at: Location, cause: str, layers: Sequence[Layer]) -> str:
     key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in at).lstrip(".")
-    return ": ".join(filter(None, [_origin(at, layers), key, _cause(fault)]))
+    return ": ".join(filter(None, [_origin(at, layers), key, cause]))
 
 
-def _origin(at: tuple[str | int, ...], layers: Sequence[Layer]) -> str:
+def _origin(at: Location, layers: Sequence[Layer]) -> str:
     """The file and line that set this key last."""
     # A list is replaced whole, so only the last layer that sets it can be at fault.
     owned = at[:1] if at[:1] == ("models",) else at[:2]
@@ -69,20 +91,23 @@ def _origin(at: tuple[str | int, ...], layers: Sequence[Layer]) -> str:
     return "the config"
 
 
-def _holds(values: object, path: tuple[str | int, ...]) -> bool:
+def _holds(values: object, path: Location) -> bool:
     if not path:
         return True
     return isinstance(values, dict) and path[0] in values and _holds(values[path[0]], path[1:])
 
 
-def _cause(fault: ErrorDetails) -> str:
+def _cause(schema: type[Config], fault: ErrorDetails) -> str:
     """Never quotes the value, which could be a key pasted in the wrong place."""
     if fault["type"] == "extra_forbidden":
-        *parents, key = (part for part in fault["loc"] if isinstance(part, str))
+        *parents, key = fault["loc"]
         if key == "api_key":
             return "keys stay in the environment; name the variable in `api_key_env`"
-        known = list(_SECTIONS[parents[-1]].model_fields if parents else Config.model_fields)
-        if close := difflib.get_close_matches(key.lower(), known, n=1):
+        parent: object = schema
+        for part in parents:
+            parent = _inner(parent, part)
+        known = list((_section(parent) or Section).model_fields)
+        if close := difflib.get_close_matches(str(key).lower(), known, n=1):
             return f"unknown key; did you mean `{close[0]}`?"
         return f"unknown key; the keys here are {', '.join(known)}"
     if fault["type"] == "missing":

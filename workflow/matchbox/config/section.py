@@ -1,12 +1,9 @@
 """What every part of the config shares."""
 
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
-
-Benchmark = Literal["mathsticks", "arxivmath"]
-Regime = Literal["visual", "text", "read", "symbolic"]
 
 T = TypeVar("T")
 
@@ -44,4 +41,5 @@ Several = Annotated[
 ]
 Count = Annotated[int, Field(ge=1), BeforeValidator(_no_switch)]
 Folder = Annotated[Path, BeforeValidator(_folder)]
+File = Annotated[Path, AfterValidator(Path.expanduser)]
 Text = Annotated[str, Field(min_length=1)]

@@ -17,7 +17,7 @@ MAX_BYTES = 1_000_000
 _TEXT_KEYS = {
     *("name", "model", "provider", "api_version", "extra_headers", "results", "store"),
     *("downloads", "release_dir", "release_sha256", "prompt", "source", "subsets"),
-    "import_results",
+    *("import_results", "revision", "system", "prompts", "overrides"),
 }
 _SENT_AS_TYPED = {"params", "extra_body"}
 _TAG = "tag:yaml.org,2002:"

@@ -5,6 +5,9 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+ERROR_PREFIX = "matchbox: "
+EXIT_INCOMPLETE = 3
+
 
 class MatchboxError(ValueError):
     """Bad input or a bad setting. Commands print it as one line, with no traceback."""
@@ -19,6 +22,6 @@ def exit_cleanly() -> Iterator[None]:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)
     except (MatchboxError, OSError) as error:
-        sys.exit(f"matchbox: {error}")
+        sys.exit(f"{ERROR_PREFIX}{error}")
     except KeyboardInterrupt:
         sys.exit(130)

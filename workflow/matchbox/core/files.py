@@ -6,9 +6,12 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+import msgspec
 
 Json = dict[str, Any]
+T = TypeVar("T")
 
 
 @contextmanager
@@ -59,3 +62,18 @@ def sha256(data: bytes) -> str:
 def digest(value: object) -> str:
     """The hash of a JSON value, whatever the order of its keys."""
     return sha256(canonical(value).encode())
+
+
+def plain(value: object) -> Any:
+    """Dataclasses, tuples and paths as JSON values."""
+    return msgspec.to_builtins(value, enc_hook=os.fspath)
+
+
+def typed(kind: type[T], value: object) -> T:
+    """The reverse of `plain`. Keys that `kind` does not know are ignored."""
+    return msgspec.convert(value, kind, dec_hook=lambda path_type, text: path_type(text))
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

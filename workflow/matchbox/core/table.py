@@ -40,6 +40,16 @@ class Table:
         return list(zip(*(column.cells for column in self.columns), strict=True))
 
 
+@dataclass(frozen=True)
+class Appendix:
+    """A benchmark's own tables, for the end of the report."""
+
+    name: str
+    title: str
+    link: str  # its Markdown file, from the results folder
+    tables: Sequence[Table]
+
+
 def columns_of(lines: Sequence[dict[str, Cell]]) -> list[Column]:
     """Lines name their cells. A cell that a line lacks is blank."""
     names = dict.fromkeys(name for line in lines for name in line)

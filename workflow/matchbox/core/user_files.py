@@ -192,3 +192,9 @@ def _parquet_records(path: Path) -> Iterator[tuple[str, Json]]:
             yield f"row {number}", record
     except (pa.ArrowException, OSError) as error:
         raise MatchboxError(f"{path}: not a readable Parquet file: {error}") from None
+
+
+def comparable_id(id: str) -> str:
+    """Spreadsheets and pandas turn 00004879 into 4879 or 4879.0."""
+    number = re.fullmatch(r"0*(\d+)(\.0*)?", id)
+    return number[1] if number else id

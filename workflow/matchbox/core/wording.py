@@ -2,21 +2,6 @@
 
 from collections.abc import Sequence
 
-from matchbox.core.files import Json
-
-REGIMES = {
-    "visual": "The model sees only a picture of a false equation, and must make it true.",
-    "text": "The model sees the picture and is told the equation.",
-    "symbolic": "The model sees no picture: the board and its labels are given in words.",
-    "read": "The model only transcribes the picture's equation.",
-}
-SLICES = {
-    "level": "Accuracy by level",
-    "subset": "Accuracy by subset",
-    "moves": "By the moves that a solution takes",
-    "multiplicity": "By the number of solutions",
-    "operator_change": "By whether the operator must change",
-}
 MARKS = (
     "A dot is an accuracy and a line its 95% interval. A hollow dot marks an incomplete row: "
     "its band reaches to the score it would have if every unanswered item were right."
@@ -54,32 +39,3 @@ def one_line(text: str, longest: int = 300) -> str:
     words = " ".join(text[: longest + 1].split())
     shown = "".join(character if character.isprintable() else "\ufffd" for character in words)
     return shown[:longest] + "…" if len(text) > longest else shown
-
-
-def is_sample(provenance: Json) -> bool:
-    return bool(provenance["source"] == "sample")
-
-
-def task_title(provenance: Json) -> str:
-    benchmark, _, regime = provenance["task"].partition("/")
-    if benchmark == "mathsticks":
-        return f"MathSticks, {regime}" if regime else "MathSticks"
-    return "Sample maths problems" if is_sample(provenance) else "ArXiv-Math"
-
-
-def task_description(provenance: Json, items: int) -> str:
-    benchmark, _, regime = provenance["task"].partition("/")
-    source = provenance["source"]
-    if benchmark == "mathsticks":
-        if provenance.get("release_subset"):
-            origin = "the release's public subset"
-        elif source == "release":
-            origin = "drawn from the release, but not its public subset"
-        else:
-            origin = "generated, so scores do not compare with published ones"
-        return f"{counted(items, 'puzzle')}, {origin}. {REGIMES[regime]}"
-    problems = counted(items, "problem")
-    if is_sample(provenance):
-        return f"A sample of {problems} that ships with matchbox. These are not ArXiv-Math scores."
-    origin = "MathArena's data sets" if source == "hub" else source
-    return f"{problems} from {origin}, asked zero-shot and graded on the boxed answer."

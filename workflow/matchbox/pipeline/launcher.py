@@ -2,65 +2,80 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from matchbox.config.loading import load_config
 from matchbox.core.bundle import BUNDLE
-from matchbox.core.errors import MatchboxError
-from matchbox.core.files import Json, read_json
-from matchbox.pipeline.plan import Plan
-from matchbox.pipeline.shortfall import EXIT_INCOMPLETE
+from matchbox.core.errors import ERROR_PREFIX, EXIT_INCOMPLETE, MatchboxError
+from matchbox.core.files import Json
+from matchbox.pipeline.interruption import EXIT_INTERRUPTED, LAUNCHER_PID, on_stop_signal
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from matchbox.pipeline.plan import Plan
 
-def snakemake_command(arguments: Sequence[str]) -> list[str]:
+_LOG_LINES_SHOWN = 12
+
+
+def run_snakemake(arguments: Sequence[str], *, verbose: bool = False) -> int:
+    """The status is 0, or 3 if items are unanswered. Snakemake keeps its log in .snakemake/log."""
     snakefile = f"--snakefile={BUNDLE / 'Snakefile'}"
-    return [sys.executable, "-P", "-m", "snakemake", snakefile, "--cores=8", *arguments]
+    command = [sys.executable, "-P", "-m", "snakemake", snakefile, "--cores=8", *arguments]
+    environment = os.environ | {LAUNCHER_PID: str(os.getpid())}
+    signals: list[int] = []
+    with tempfile.TemporaryFile("w+", errors="replace") as log:
+        process = subprocess.Popen(command, env=environment, stderr=None if verbose else log)
+
+        def pass_on(number: int) -> None:
+            signals.append(number)
+            process.terminate()
+
+        with on_stop_signal(pass_on):
+            status = process.wait()
+        log.seek(0)
+        lines = log.read().splitlines()
+    if signals:
+        signal.raise_signal(signals[0])
+    if signals or status == EXIT_INTERRUPTED:
+        raise KeyboardInterrupt
+    if status not in (0, EXIT_INCOMPLETE):
+        raise MatchboxError(_cause(lines))
+    return status
+
+
+def _cause(log: Sequence[str]) -> str:
+    if ours := [line.removeprefix(ERROR_PREFIX) for line in log if line.startswith(ERROR_PREFIX)]:
+        return "\n".join(ours)
+    if not log:
+        return "the workflow stopped; its cause is printed above"
+    return "\n".join(["Snakemake stopped:", *log[-_LOG_LINES_SHOWN:]])
 
 
 def launch(
     overlays: Sequence[Path], overrides: Json, arguments: Sequence[str] = ()
-) -> tuple[Plan, int]:
-    """Run the workflow. The status is 0, or 3 if items are unanswered."""
+) -> tuple["Plan", int]:
+    from matchbox.pipeline.configuration import load_config
+    from matchbox.pipeline.plan import Plan
+
     # Checked first, so that a key pasted into the config reaches no file.
     plan = Plan(load_config(overlays, overrides))
     Path(".snakemake").mkdir(exist_ok=True)
     # In the working directory, where a cluster's jobs can read it too.
     with tempfile.NamedTemporaryFile("w", dir=".snakemake", suffix=".json") as file:
-        json.dump(overrides, file, default=os.fspath)
+        json.dump(overrides, file, default=str)
         file.flush()
-        files = ["--configfile", *map(str, overlays), file.name]
-        status = _wait(subprocess.Popen(snakemake_command([*arguments, *files])))
-    if status not in (0, EXIT_INCOMPLETE):
-        raise MatchboxError("the workflow stopped; its cause is printed above")
-    return plan, status
+        return plan, run_snakemake([*arguments, "--configfile", *map(str, overlays), file.name])
 
 
-def _wait(process: subprocess.Popen[bytes]) -> int:
-    try:
-        return process.wait()
-    except KeyboardInterrupt:
-        # Its jobs got the signal too, and are storing the replies in flight.
-        with suppress(subprocess.TimeoutExpired):
-            process.wait(timeout=15)
-        process.terminate()
-        raise
-
-
-def read_scores(plan: Plan) -> list[Json]:
-    return [
-        read_json(plan.config.results / task / f"{name}.score.json")
-        for task, rows in plan.rows.items()
-        for name in rows
-    ]
+def prepare(overlays: Sequence[Path]) -> "Plan":
+    """Do all that comes before the first call."""
+    return launch(overlays, {}, ["requests"])[0]
 
 
 def run(config: Mapping[str, Any] | str | os.PathLike[str] | None = None) -> "pd.DataFrame":
@@ -76,9 +91,8 @@ def run(config: Mapping[str, Any] | str | os.PathLike[str] | None = None) -> "pd
     else:
         plan, _ = launch([Path(config)], {})
     rows = []
-    for score in read_scores(plan):
-        task = score["provenance"]["task"]
-        benchmark, _, regime = task.partition("/")
-        first = {"task": task, "benchmark": benchmark, "regime": regime or None}
-        rows.append(first | {"source": score["provenance"]["source"], "model": None} | score)
+    for score in plan.scores():
+        task = plan.tasks[score["provenance"]["task"]]
+        first = {"task": task.name, "benchmark": task.benchmark, "regime": task.regime or None}
+        rows.append(first | {"source": task.source, "model": None} | score)
     return pd.DataFrame(rows)

@@ -1,16 +1,30 @@
 """What a config asks for: its tasks, and the rows of each. Mistakes surface before any job."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
-from matchbox.benchmarks.dataset.sources import local_files
-from matchbox.benchmarks.mathsticks.release import contents as release
-from matchbox.benchmarks.mathsticks.release.download import release_root
-from matchbox.benchmarks.mathsticks.templates import choose_template
+from matchbox.benchmarks import registry
+from matchbox.benchmarks.interface import Asking, Benchmark, Import
 from matchbox.config.model import Model, is_reserved
 from matchbox.config.schema import Config
 from matchbox.core.errors import MatchboxError
-from matchbox.core.files import Json
+from matchbox.core.files import Json, digest, plain, read_json, typed
+from matchbox.core.task import Prompt, Task
+from matchbox.pipeline.configuration import offers
+from matchbox.pipeline.scoring_job import ScoringJob
+from matchbox.scoring.provenance import Entrant
+
+STANDARD = "standard"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One name's part in one benchmark, which is one job's worth of work."""
+
+    entrant: Entrant
+    variants: dict[str, str]  # by task: which of its prompts was sent
+    imported: Import | None = None
 
 
 class Plan:
@@ -18,91 +32,144 @@ class Plan:
         self.config = config
         self.work = config.results / "work"
         self.models = {model.name: model for model in config.models}
-        self.imports: dict[str, Path] = {}
-        self.templates: dict[str, Json] = {}
-        self.problem_files: list[Path] = []
-        tasks = []
-        if "mathsticks" in config.benchmarks:
-            sticks = config.mathsticks
-            if sticks.source == "release":
-                self.release = release_root(config)
-            self.imports = self._find_imports()
-            regimes = [*sticks.regimes, *([sticks.import_regime] if self.imports else [])]
-            self.templates = {regime: choose_template(config, regime) for regime in regimes}
-            tasks += [f"mathsticks/{regime}" for regime in self.templates]
-        if "arxivmath" in config.benchmarks:
-            if config.arxivmath.source != "hub":
-                self.problem_files = [path for path, _ in local_files(config.arxivmath.source)]
-            tasks.append("arxivmath")
-        self.rows = {task: rows for task in tasks if (rows := dict(self._rows(task)))}
-        if not self.rows:
+        self.benchmarks: dict[str, Benchmark] = {}
+        self.entries: dict[tuple[str, str], Entry] = {}  # by benchmark and name
+        self.prompts: dict[tuple[str, str], Prompt] = {}  # by task and variant
+        self.tasks: dict[str, Task] = {}
+        self.rows: dict[str, list[str]] = {}  # by task
+        self.warnings: list[str] = []
+        for package, offer in offers(config):
+            if offer.name in config.benchmarks if config.benchmarks else offer.by_default:
+                self._add(registry.planning(package).plan(offer.name, config))
+        if not self.tasks:
             raise MatchboxError("nothing to run: no entry of `models` takes part in `benchmarks`")
 
-    def requests(self, task: str) -> Path:
-        return self.work / task / "requests.jsonl"
+    def of_package(self, package: str) -> dict[str, Benchmark]:
+        names = [task.benchmark for task in self.tasks.values() if task.package == package]
+        return {name: self.benchmarks[name] for name in names}
 
-    def _rows(self, task: str) -> Iterator[tuple[str, Json]]:
-        """Who answers a task, in the form that scoring records."""
-        benchmark, _, regime = task.partition("/")
-        for model in self.config.models:
-            if self._takes_part(model, benchmark, regime):
-                yield model.name, describe_model(model)
-        if regime == self.config.mathsticks.import_regime:
-            for name, path in self.imports.items():
-                origin = "release" if path.parent.name == release.ANSWERS else path.name
-                yield name, {"name": name, "kind": "imported", "imported_from": origin}
+    def requests(self, task: str, variant: str) -> Path:
+        return self.work / task / "requests" / f"{variant}.jsonl"
 
-    def _takes_part(self, model: Model, benchmark: str, regime: str) -> bool:
-        if model.benchmarks is not None and benchmark not in model.benchmarks:
-            return False
-        if model.baseline == "pixel-solver" and regime in ("", "symbolic"):
-            return False  # there is no picture to read
-        return not regime or (
-            regime in self.config.mathsticks.regimes
-            and (model.regimes is None or regime in model.regimes)
+    def setup(self, task: str, variant: str) -> Path:
+        return self.requests(task, variant).with_suffix(".json")
+
+    def requests_of(self, model: Model) -> dict[str, Path]:
+        """By task."""
+        entries = (entry for (_, name), entry in self.entries.items() if name == model.name)
+        return {task: self.requests(task, v) for e in entries for task, v in e.variants.items()}
+
+    def replies(self, benchmark: str, name: str) -> list[Path]:
+        model = self.models.get(name)
+        if model is None:
+            return []
+        if model.baseline:
+            return [self.work / benchmark / "baselines" / f"{name}.jsonl"]
+        return [
+            self.work / benchmark / "replies" / name / f"{n}.jsonl" for n in range(model.shards)
+        ]
+
+    def row_files(self, task: str, suffix: str) -> list[Path]:
+        return [self.config.results / task / f"{name}{suffix}" for name in self.rows[task]]
+
+    def scoring_job(self, benchmark: str, name: str) -> ScoringJob:
+        entry = self.entries[benchmark, name]
+        return ScoringJob(
+            entry.entrant,
+            [self.tasks[task] for task in entry.variants],
+            [self.setup(*asked) for asked in entry.variants.items()],
+            self.replies(benchmark, name),
+            self.config.repeats,
+            entry.imported,
         )
 
-    def _find_imports(self) -> dict[str, Path]:
-        imports: dict[str, Path] = {}
+    def scores(self) -> list[Json]:
+        return [
+            read_json(path) for task in self.tasks for path in self.row_files(task, ".score.json")
+        ]
+
+    def files(self) -> list[Path]:
+        """All that the rules up to each task's leaderboard make."""
+        files = [path for b in self.benchmarks.values() for path in (*b.prepared, *b.appendices)]
+        for (benchmark, name), entry in self.entries.items():
+            files += self.replies(benchmark, name)
+            for asked in entry.variants.items():
+                files += [self.requests(*asked), self.setup(*asked)]
+        for task in self.tasks:
+            files += [*self.row_files(task, ".json"), *self.row_files(task, ".score.json")]
+            files += [self.config.results / task / f"leaderboard.{kind}" for kind in ("json", "md")]
+        return list(dict.fromkeys(files))
+
+    def users_files(self) -> Iterator[Path]:
+        for benchmark in self.benchmarks.values():
+            yield from (*benchmark.sources, *(found.path for found in benchmark.imports))
+
+    def columns(self) -> dict[str, str]:
+        """The benchmarks' own columns of items.csv, each with the name of its type."""
+        fixed = (registry.planning(package).COLUMNS for package in registry.PACKAGES)
+        columns = {name: kind.__name__ for found in fixed for name, kind in found.items()}
+        slices = (name for task in self.tasks.values() for name in (task.grouping, *task.slices))
+        return columns | {name: "str" for name in slices if name not in columns}
+
+    def _add(self, benchmark: Benchmark) -> None:
+        entries = [*self._models_in(benchmark), *self._imports_in(benchmark)]
+        for asking in benchmark.askings:
+            task = asking.task
+            if names := [entry.entrant.name for entry in entries if task.name in entry.variants]:
+                self.benchmarks[benchmark.name] = benchmark
+                self.tasks[task.name], self.rows[task.name] = task, names
+                self.prompts[task.name, STANDARD] = asking.prompt
+        self.entries |= {(benchmark.name, entry.entrant.name): entry for entry in entries}
+
+    def _models_in(self, benchmark: Benchmark) -> Iterator[Entry]:
+        for model in self.config.models:
+            askings = (asking for asking in benchmark.askings if _takes_part(model, asking))
+            if variants := {asking.task.name: self._variant(model, asking) for asking in askings}:
+                yield Entry(entrant_of(model), variants)
+
+    def _variant(self, model: Model, asking: Asking) -> str:
+        task = asking.task
+        own = model.prompts.get(task.name) or model.prompts.get(task.benchmark)
+        if own is None:
+            return STANDARD
+        prompt = registry.planning(task.package).read_prompt(task, Path(own).expanduser())
+        variant = digest(plain(prompt))[:16]
+        self.prompts[task.name, variant] = prompt
+        return variant
+
+    def _imports_in(self, benchmark: Benchmark) -> Iterator[Entry]:
         taken = {name.lower(): "an entry of `models`" for name in self.models}
-        for path in dict.fromkeys(self._import_paths()):
-            name = path.stem
-            if is_reserved(name) or not name.isprintable() or "{" in name or "}" in name:
+        for found in benchmark.imports:
+            name, path = found.name, found.path
+            if is_reserved(name) or not name.isprintable() or set(name) & set("{}/"):
                 raise MatchboxError(f"{path}: {name!r} cannot be a row's name; rename the file")
             if name.lower() in taken:
                 raise MatchboxError(
                     f"duplicate name {name!r}: both {path} and {taken[name.lower()]} have it; "
                     "give one of them another name"
                 )
+            if path.resolve() == (self.config.results / found.task / f"{name}.json").resolve():
+                raise MatchboxError(f"{path}: its own results would replace it; import a copy")
             taken[name.lower()] = str(path)
-            imports[name] = path
-        return imports
-
-    def _import_paths(self) -> Iterator[Path]:
-        for entry in self.config.mathsticks.import_results:
-            if entry == "release" and self.config.mathsticks.source != "release":
-                raise MatchboxError("`import_results: [release]` needs `source: release`")
-            path = (
-                self.release / release.ANSWERS if entry == "release" else Path(entry).expanduser()
-            )
-            if path.is_file():
-                yield path
-                continue
-            files = [
-                file
-                for file in sorted(path.glob("[!.]*"))
-                if file.suffix.lower() in (".json", ".jsonl") and not is_reserved(file.stem)
-            ]
-            if not files:
-                raise MatchboxError(
-                    f"mathsticks.import_results: {path} is no file, "
-                    "nor a folder with .json or .jsonl files"
-                )
-            yield from files
+            origin = found.setup or path.name
+            entrant = Entrant(name, "imported", found.provider, imported_from=origin)
+            yield Entry(entrant, {found.task: STANDARD}, found)
 
 
-def describe_model(model: Model) -> Json:
-    row = {"name": model.name, "provider": model.provider}
+def _takes_part(model: Model, asking: Asking) -> bool:
+    task = asking.task
+    return (
+        not asking.imports_only
+        and (model.benchmarks is None or task.benchmark in model.benchmarks)
+        and (model.regimes is None or not task.regime or task.regime in model.regimes)
+        and (model.baseline is None or model.baseline in asking.baselines)
+    )
+
+
+def entrant_of(model: Model) -> Entrant:
+    shown = model.model_dump(
+        mode="json", include={"name", "provider", "price", "series", "released"}
+    )
     if model.baseline:
-        return row | {"kind": "baseline", "model": model.baseline}
-    return row | {"kind": "model", "price": model.price and dict(model.price), **model.asked}
+        return typed(Entrant, shown | {"kind": "baseline", "model": model.baseline})
+    return typed(Entrant, shown | {"kind": "model"} | model.asked)

@@ -1,67 +1,69 @@
-"""What a run and its evaluate jobs tell each other behind Snakemake's back.
+"""What a run and its jobs tell each other behind Snakemake's back.
 
-These files are no rule's input or output, so changing them makes nothing stale by itself.
+These files are no rule's input or output, so changing them makes nothing stale.
 """
 
 import shutil
-from collections.abc import Sequence
-from dataclasses import asdict
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING
 
-from matchbox.config.model import Model, Retry
-from matchbox.config.schema import Config
 from matchbox.core.errors import MatchboxError
-from matchbox.core.files import digest, read_json, write_json, write_text
-from matchbox.core.locks import lock
-from matchbox.models.stop_notice import StopNotice
-from matchbox.pipeline.shortfall import Shortfall
+from matchbox.core.files import digest, plain, read_json, typed, write_json
+from matchbox.core.progress import Progress, Shortfall
+
+if TYPE_CHECKING:
+    from matchbox.config.model import Model, Retry
+
+
+@dataclass(frozen=True)
+class JobProgress:
+    model: str
+    benchmark: str
+    shard: int
+    progress: Progress
 
 
 class RunState:
     def __init__(self, work: Path) -> None:
-        self._work = work
-        self._this_run = work / "run"
-        self._retries = work / "retries"
-        self._lock: BinaryIO | None = None
+        self._folder = work / "run"
 
-    def begin(self, config: Config) -> None:
-        try:
-            self._lock = lock(self._work / "lock", wait=False)
-        except BlockingIOError:
-            raise MatchboxError(
-                f"another run is already writing to {config.results}; wait for it, or stop it"
-            ) from None
-        shutil.rmtree(self._this_run, ignore_errors=True)
-        for model in config.models:
-            settings = {"model": model.model_dump(exclude_unset=True), "retry": dict(config.retry)}
-            write_json(self._this_run / f"{model.name}.json", settings)
+    def begin(self, models: Sequence["Model"], retry: "Retry") -> None:
+        shutil.rmtree(self._folder, ignore_errors=True)
+        for model in models:
+            entry = model.model_dump(mode="json", exclude_unset=True, exclude={"when"})
+            write_json(self._folder / f"{model.name}.json", {"model": entry, "retry": dict(retry)})
 
-    def settings(self, name: str) -> tuple[Model, Retry]:
+    def settings(self, name: str) -> tuple["Model", "Retry"]:
         """Pace, keys and budget travel here rather than as params, so that they rerun nothing."""
-        path = self._this_run / f"{name}.json"
+        from matchbox.config.model import Model, Retry
+
+        path = self._folder / f"{name}.json"
         if not path.is_file():
             raise MatchboxError("this workflow needs its onstart hook: leave out --no-hooks")
         settings = read_json(path)
         return Model(**settings["model"]), Retry(**settings["retry"])
 
-    def stops(self, name: str) -> StopNotice:
-        return StopNotice(self._this_run / "stops" / name)
+    def stop_notice(self, name: str) -> Path:
+        return self._folder / "stops" / name
 
-    def retry_counts(self) -> dict[str, str]:
-        """By `job_id`. A count is a param of its job, so raising it makes that job stale."""
-        return {path.name: path.read_text() for path in self._retries.glob("[!.]*")}
+    def report_progress(self, job: JobProgress) -> None:
+        name = digest([job.model, job.benchmark, job.shard])[:16]
+        with suppress(OSError):  # a full disk must not cost answers
+            write_json(self._folder / "progress" / name, plain(job))
 
-    def report(self, job: str, shortfalls: Sequence[Shortfall]) -> None:
+    def progress(self) -> list[JobProgress]:
+        return [typed(JobProgress, found) for found in self._reports("progress")]
+
+    def report_shortfalls(self, shortfalls: Sequence[Shortfall]) -> None:
         if shortfalls:
-            count = self._retries / job
-            write_text(count, str(int(count.read_text()) + 1 if count.exists() else 1))
-            write_json(self._this_run / "shortfalls" / job, list(map(asdict, shortfalls)))
+            write_json(self._folder / "shortfalls" / uuid.uuid4().hex, plain(shortfalls))
 
     def shortfalls(self) -> list[Shortfall]:
-        paths = sorted(self._this_run.glob("shortfalls/[!.]*"))
-        return [Shortfall(**fields) for path in paths for fields in read_json(path)]
+        return [gap for job in self._reports("shortfalls") for gap in typed(list[Shortfall], job)]
 
-
-def job_id(task: str, name: str, shard: int) -> str:
-    return digest([task, name, shard])[:16]
+    def _reports(self, kind: str) -> Iterator[object]:
+        return map(read_json, sorted(self._folder.glob(f"{kind}/[!.]*")))

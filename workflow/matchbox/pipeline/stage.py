@@ -1,21 +1,43 @@
-"""Run a workflow script: each parameter of its `main` is an option of the same name."""
+"""Run a workflow script. Each parameter of its `main` is an option, or a key of the rule's param."""
 
 import argparse
+import gc
 import json
-from collections.abc import Callable
-from typing import get_args, get_origin, get_type_hints
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import get_origin, get_type_hints
 
+from matchbox.core.bundle import PACKAGE
 from matchbox.core.errors import exit_cleanly
+from matchbox.core.files import typed
+from matchbox.pipeline.receipts import Footprint, clock_ns, sign
 
 
-def run_stage(main: Callable[..., None]) -> None:
-    parser = argparse.ArgumentParser()
-    parameters = {name: kind for name, kind in get_type_hints(main).items() if name != "return"}
-    for name, kind in parameters.items():
-        flag = "--" + name.replace("_", "-")
-        if get_origin(kind) is list:
-            parser.add_argument(flag, type=get_args(kind)[0], nargs="*", required=True)
-        else:
-            parser.add_argument(flag, type=json.loads if get_origin(kind) else kind, required=True)
+def run_stage(main: Callable[..., Footprint | None]) -> None:
+    kinds = {name: kind for name, kind in get_type_hints(main).items() if name != "return"}
+    parser = argparse.ArgumentParser(allow_abbrev=False)
+    parser.add_argument("--job", type=json.loads, required=True)
+    for name in {"inputs", "outputs", *kinds}:
+        several = name not in kinds or get_origin(kinds[name]) is list
+        parser.add_argument(f"--{name}", nargs="*" if several else None, default=argparse.SUPPRESS)
+    given = vars(parser.parse_args())
+    job = given.pop("job")
+    receipt = Path(job["receipt"])
     with exit_cleanly():
-        main(**vars(parser.parse_args()))
+        started_ns = clock_ns(receipt)
+        told = main(**{name: typed(kind, (job | given)[name]) for name, kind in kinds.items()})
+        told = told or Footprint()
+        read = [*map(Path, given["inputs"]), *told.read, *_users_modules()]
+        wrote = [*map(Path, given["outputs"]), *told.wrote]
+        sign(receipt, job["token"], Footprint(read, wrote, told.whole), started_ns)
+    gc.freeze()  # spares the exit a collection of all that was imported
+
+
+def _users_modules() -> Iterator[Path]:
+    """Such as a data set's own grader, and whatever that imports."""
+    installed = (sys.prefix, sys.base_prefix, str(PACKAGE.parent / "scripts"), str(PACKAGE))
+    for name, module in list(sys.modules.items()):
+        file = vars(module).get("__file__") if hasattr(module, "__dict__") else None
+        if name != "__main__" and isinstance(file, str) and not file.startswith(installed):
+            yield from [] if "-packages/" in file else [Path(file)]

@@ -5,38 +5,48 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from matchbox.benchmarks.mathsticks.release.audit_tables import audit_tables
-from matchbox.core.files import Json, read_json
-from matchbox.core.table import Table
-from matchbox.report.published import Published
+from matchbox.benchmarks.interface import Comparison
+from matchbox.core.files import read_json, typed
+from matchbox.core.table import Appendix
+from matchbox.core.task import Task
 from matchbox.report.tables.leaderboard import Leaderboard
+from matchbox.scoring.records import Record, read_records
 from matchbox.scoring.row import Row
 
 
 @dataclass(frozen=True)
 class Results:
-    folder: Path
+    tasks: dict[str, Task]
     boards: Sequence[Leaderboard]
-    records: dict[tuple[str, str], list[Json]]  # by task and row
-    audit: Sequence[Table]
+    records: dict[tuple[str, str], list[Record]]  # by task and row
+    comparisons: Sequence[Comparison]
+    appendices: Sequence[Appendix]
 
     @classmethod
-    def read(cls, folder: Path, tasks: Sequence[str], audited: bool, published: Published) -> Self:
+    def read(
+        cls,
+        folder: Path,
+        tasks: Sequence[Task],
+        comparisons: Sequence[Comparison],
+        appendices: Sequence[Path],
+    ) -> Self:
         boards = [
-            Leaderboard.from_json(read_json(folder / task / "leaderboard.json"), published)
+            Leaderboard.from_json(read_json(folder / task.name / "leaderboard.json"))
             for task in tasks
         ]
         records = {
-            (board.task, row.model): read_json(folder / board.task / f"{row.model}.json")
+            (board.task, row.model): read_records(folder / board.task / f"{row.model}.json")
             for board in boards
             for row in board.rows
         }
-        audit = audit_tables(read_json(folder / "mathsticks" / "audit.json")) if audited else []
-        return cls(folder, boards, records, audit)
+        extras = [typed(Appendix, read_json(path)) for path in appendices]
+        return cls({task.name: task for task in tasks}, boards, records, comparisons, extras)
 
-    def rows(self) -> Iterator[tuple[Row, list[Json]]]:
+    @property
+    def credits(self) -> list[str]:
+        credits = (board.rows[0].provenance["credit"] for board in self.boards)
+        return list(dict.fromkeys(filter(None, credits)))
+
+    def rows(self) -> Iterator[tuple[Row, list[Record]]]:
         for board in self.boards:
             yield from ((row, self.records[board.task, row.model]) for row in board.rows)
-
-    def picture(self, record: Json) -> bytes:
-        return Path(self.folder, "mathsticks", "image", record["image"]).read_bytes()

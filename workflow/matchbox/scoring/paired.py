@@ -1,8 +1,10 @@
 """Paired tests between rows that answered the same items."""
 
+from functools import cache
+from math import erfc, exp, fsum, lgamma, log, sqrt
+
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import bdtr, ndtr
 
 Floats = NDArray[np.float64]
 
@@ -40,5 +42,17 @@ def _p_values_of_leads(differences: Floats) -> Floats:
     lead = differences.sum(axis=1).round(9)
     spread = np.sqrt((differences**2).sum(axis=1))
     z = np.divide(lead, spread, out=np.zeros_like(lead), where=spread > 0)
-    tail = np.where(one_size, bdtr(losses, discordant, 0.5), ndtr(-z))
-    return np.where(lead > 0, np.minimum(2 * tail, 1), 1.0)
+    tails = [
+        0.5 if score <= 0 else _coin_tail(lost, flips) if exact else erfc(score / sqrt(2)) / 2
+        for exact, lost, flips, score in zip(
+            one_size, losses.tolist(), discordant.tolist(), z, strict=True
+        )
+    ]
+    return np.minimum(2 * np.array(tails), 1.0)
+
+
+@cache
+def _coin_tail(heads: int, flips: int) -> float:
+    """The chance of so few heads. Importing scipy for it would double the job's time."""
+    whole = lgamma(flips + 1) - flips * log(2)
+    return fsum(exp(whole - lgamma(k + 1) - lgamma(flips - k + 1)) for k in range(heads + 1))

@@ -8,13 +8,14 @@ import numpy as np
 from matchbox.core.errors import MatchboxError
 from matchbox.core.files import Json
 from matchbox.scoring.paired import pairwise_p_values
+from matchbox.scoring.records import Record
 from matchbox.scoring.row import SIGNIFICANCE, best_first
 
-_RELEASE_KEYS = ("model", "accuracy", "correct", "total", "level_accuracy", "subset_accuracy")
+_FIRST_KEYS = ("model", "accuracy", "correct", "total")
 _UNRANKED: Json = {"rank": None, "rank_range": None, "p_holm": {}}
 
 
-def rank(scores: Sequence[Json], records_of: Callable[[str], Sequence[Json]]) -> list[Json]:
+def rank(scores: Sequence[Json], records_of: Callable[[str], Sequence[Record]]) -> list[Json]:
     """Each score with its standing, best first. `records_of` gives a row's records by its name."""
     if len({score["provenance"]["items_sha256"] for score in scores}) > 1:
         raise MatchboxError("rows that were scored on different items cannot share a ranking")
@@ -28,18 +29,16 @@ def rank(scores: Sequence[Json], records_of: Callable[[str], Sequence[Json]]) ->
         for score, row in zip(ranked, p_values, strict=True)
     }
     return [
-        {key: score[key] for key in _RELEASE_KEYS if key in score}
-        | standings.get(score["model"], _UNRANKED)
-        | score
+        {key: score[key] for key in _FIRST_KEYS} | standings.get(score["model"], _UNRANKED) | score
         for score in scores
     ]
 
 
-def _item_shares(records: Sequence[Json]) -> list[tuple[float, float]]:
+def _item_shares(records: Sequence[Record]) -> list[tuple[float, float]]:
     """For each item, the share of its repeats that were correct, and that might have been."""
     items: dict[str, list[str]] = {}
     for record in records:
-        items.setdefault(record["id"], []).append(record["outcome"])
+        items.setdefault(record.item.id, []).append(record.outcome)
     return [
         (
             fmean([outcome == "correct" for outcome in outcomes]),
@@ -56,6 +55,6 @@ def _standing(score: Json, ranked: Sequence[Json], p_values: Sequence[float]) ->
     return {
         "rank": 1 + sum(other["accuracy"] > score["accuracy"] for other in ranked),
         "rank_range": [1 + surely_above, len(ranked) - (len(apart) - surely_above)],
-        # The last digits can differ between builds of scipy.
+        # The last digits can differ between machines.
         "p_holm": {other["model"]: float(f"{p:.6g}") for other, p in others},
     }

@@ -1,68 +1,132 @@
 """Join items to replies, and give each sample one outcome."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Literal, Self
 
-from matchbox.core.files import Json
-from matchbox.core.reply import Reply, Sample
-from matchbox.core.verdict import Verdict
+from matchbox.core.files import Json, plain, read_json, typed, write_json
+from matchbox.core.reply import Reply, Sample, Usage
+from matchbox.core.task import Item
+from matchbox.core.verdict import Outcome, Verdict
+from matchbox.scoring.provenance import Entrant
+
+Grade = Callable[[Item, str], Verdict]
 
 
 @dataclass(frozen=True)
-class Item:
-    """What scoring needs of a puzzle or a problem."""
+class Record:
+    """One repeat of one item. In a file, the item's own fields come first."""
 
-    id: str
-    fields: Json
-    slices: dict[str, str]
-    grade: Callable[[str], Verdict]
+    item: Item
+    model: str
+    response_raw: str | None
+    outcome: Outcome
+    reason: str
+    extracted: str | None
+    repeat: int
+    error: str | None = None
+    reasoning: str | None = None
+    finish_reason: str | None = None
+    usage: Usage | None = None
+    cost_usd: float | None = None
+    latency_s: float | None = None
+    served_model: str | None = None
+    answered_at: str | None = None
+    request_key: str | None = None
+    temperature: object = None  # as the release's records have it; left out unless it was set
+    verdict_by: Literal["rules", "judge", "override"] = "rules"
+    rule_outcome: Outcome | None = None  # where the judge or an override had the last word
+
+    @property
+    def correct(self) -> bool:
+        return self.outcome == "correct"
+
+    def to_json(self) -> Json:
+        own = {name: getattr(self, name) for name in _OWN_FIELDS}
+        if self.temperature is None:
+            del own["temperature"]
+        return {**self.item.fields, **own, "usage": plain(self.usage), "slices": self.item.slices}
+
+    @classmethod
+    def from_json(cls, record: Json) -> Self:
+        theirs = {k: v for k, v in record.items() if k not in _OWN_FIELDS and k != "slices"}
+        item = {"id": record["id"], "fields": theirs, "slices": record["slices"]}
+        return typed(cls, record | {"item": item})
+
+
+_OWN_FIELDS = dict.fromkeys(field.name for field in fields(Record) if field.name != "item")
+
+
+def write_records(path: Path, records: Iterable[Record]) -> None:
+    write_json(path, [record.to_json() for record in records])
+
+
+def read_records(path: Path) -> list[Record]:
+    return list(map(Record.from_json, read_json(path)))
+
+
+def by_item(records: Iterable[Record]) -> list[list[Record]]:
+    items: dict[str, list[Record]] = {}
+    for record in records:
+        items.setdefault(record.item.id, []).append(record)
+    return list(items.values())
 
 
 def score_records(
-    items: Sequence[Item], samples: Iterable[Sample], repeats: int, row: Json
-) -> list[Json]:
+    items: Sequence[Item], samples: Iterable[Sample], repeats: int, entrant: Entrant, grade: Grade
+) -> list[Record]:
     """One record for each repeat of each item, whether or not a sample came for it."""
     found = {(sample.id, sample.repeat): sample for sample in samples}
     return [
-        _record(item, found.get((item.id, repeat)) or Sample(item.id, repeat), row)
+        _record(item, found.get((item.id, repeat)) or Sample(item.id, repeat), entrant, grade)
         for item in items
         for repeat in range(repeats)
     ]
 
 
-def _judge(item: Item, sample: Sample) -> Verdict:
+def _verdict(item: Item, sample: Sample, grade: Grade) -> Verdict:
     reply = sample.reply
     if reply is None:
         return Verdict("unanswered", f"No reply was had: {sample.error or 'there is no record'}")
     if reply.ending == "refused":
         return Verdict("refused", "The model declined, or its reply was filtered.")
-    verdict = item.grade(reply.text)
-    if reply.ending == "truncated" and verdict.outcome == "no_answer":
+    verdict = grade(item, reply.text)
+    if verdict.outcome != "no_answer":
+        return verdict
+    if reply.ending == "truncated":
         return Verdict("truncated", "The reply reached the token limit with no answer.")
+    if reply.ending == "unknown":
+        cause = f"a finish reason that we do not know, {reply.finish_reason!r}"
+        return Verdict("unanswered", f"The reply has no final answer, and ended with {cause}.")
     return verdict
 
 
-def _record(item: Item, sample: Sample, row: Json) -> Json:
-    verdict = _judge(item, sample)
+def _record(item: Item, sample: Sample, entrant: Entrant, grade: Grade) -> Record:
+    verdict = _verdict(item, sample, grade)
     reply = sample.reply or Reply("")
-    params, price = row.get("params") or {}, row.get("price")
-    return {
-        **item.fields,
-        "model": row["name"],
-        **({"temperature": params["temperature"]} if "temperature" in params else {}),
-        "response_raw": sample.reply and reply.text,
-        "outcome": verdict.outcome,
-        "reason": verdict.reason,
-        "extracted": verdict.answer,
-        "repeat": sample.repeat,
-        "slices": item.slices,
-        "error": sample.error,
-        "reasoning": reply.reasoning or None,
-        "finish_reason": reply.finish_reason,
-        "usage": reply.usage and vars(reply.usage),
-        "cost_usd": reply.usage.cost_usd(price) if reply.usage and price else None,
-        "latency_s": reply.latency_s,
-        "served_model": reply.served_model,
-        "answered_at": reply.time,
-        "request_key": sample.key,
-    }
+    return Record(
+        item,
+        entrant.name,
+        reply.text if sample.reply else None,
+        verdict.outcome,
+        verdict.reason,
+        verdict.answer,
+        sample.repeat,
+        error=verdict.reason if sample.reply and verdict.outcome == "unanswered" else sample.error,
+        reasoning=reply.reasoning or None,
+        finish_reason=reply.finish_reason,
+        usage=reply.usage,
+        cost_usd=_cost_usd(reply.usage, entrant.price),
+        latency_s=reply.latency_s,
+        served_model=reply.served_model,
+        answered_at=reply.time,
+        request_key=sample.key,
+        temperature=(entrant.params or {}).get("temperature"),
+    )
+
+
+def _cost_usd(usage: Usage | None, price: Json | None) -> float | None:
+    if usage is None:
+        return None
+    return usage.cost_usd(price) if price else usage.reported_usd

@@ -4,7 +4,9 @@ from collections.abc import Callable, Sequence
 from math import comb
 from statistics import fmean
 
-from matchbox.core.files import Json
+from matchbox.scoring.records import Record
+
+Camps = Callable[[Sequence[str]], list[list[str]]]
 
 
 def pass_at_k(items: Sequence[Sequence[bool]]) -> dict[str, float]:
@@ -16,18 +18,16 @@ def pass_at_k(items: Sequence[Sequence[bool]]) -> dict[str, float]:
     }
 
 
-def majority_vote(items: Sequence[Sequence[Json]], same: Callable[[str, str], bool]) -> float:
+def majority_vote(items: Sequence[Sequence[Record]], camps: Camps) -> float:
     """The accuracy of each item's commonest answer. A tie earns what a random pick would."""
-    return fmean(_vote(records, same) for records in items)
+    return fmean(_vote(records, camps) for records in items)
 
 
-def _vote(records: Sequence[Json], same: Callable[[str, str], bool]) -> float:
+def _vote(records: Sequence[Record], camps: Camps) -> float:
     # Correct answers all equal the gold, so they are one camp.
-    correct = sum(record["outcome"] == "correct" for record in records)
-    camps: dict[str, int] = {}
-    for record in records:
-        if record["outcome"] != "correct" and (answer := record["extracted"]) is not None:
-            camp = next((other for other in camps if same(other, answer)), answer)
-            camps[camp] = camps.get(camp, 0) + 1
-    sizes = [correct, *camps.values()]
-    return 1 / sizes.count(correct) if correct and correct == max(sizes) else 0.0
+    correct = sum(record.correct for record in records)
+    others = [r.extracted for r in records if not r.correct and r.extracted is not None]
+    if not correct or correct > len(others):
+        return float(correct > 0)
+    sizes = [correct, *map(len, camps(others))]
+    return 1 / sizes.count(correct) if correct == max(sizes) else 0.0

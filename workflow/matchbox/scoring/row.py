@@ -47,7 +47,7 @@ class Row:
     @property
     def grouping(self) -> str:
         """The slice that has columns in tables."""
-        return "level" if "level" in self.slices else "subset"
+        return str(self.provenance["grouping"])
 
     @property
     def tags(self) -> tuple[str, ...]:

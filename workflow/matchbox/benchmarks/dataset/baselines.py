@@ -1,7 +1,9 @@
-"""ArXiv-Math's `random` baseline."""
+"""A data set's `random` baseline."""
 
 from matchbox.core.files import digest
+from matchbox.core.request import Request
+from matchbox.core.task import Task
 
 
-def random_reply(prompt: str, seed: str) -> str:
-    return f"A guess: \\boxed{{{int(digest([prompt, seed]), 16) % 10}}}"
+def answer(baseline: str, task: Task, request: Request, repeat: int) -> str:
+    return f"A guess: \\boxed{{{int(digest([request.prompt, str(repeat)]), 16) % 10}}}"

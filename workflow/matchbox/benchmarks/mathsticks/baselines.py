@@ -7,6 +7,15 @@ from matchbox.benchmarks.mathsticks.board.solver import solve
 from matchbox.benchmarks.mathsticks.pictures.pixels import read_equation
 from matchbox.benchmarks.mathsticks.prompts import described_equation
 from matchbox.core.errors import MatchboxError
+from matchbox.core.request import Request
+from matchbox.core.task import Task
+
+
+def answer(baseline: str, task: Task, request: Request, repeat: int) -> str:
+    seen = task.regime, request.prompt, request.pictures[0].read() if request.pictures else None
+    if baseline == "pixel-solver":
+        return solve_picture(*seen)
+    return random_reply(*seen, seed=f"{task.options['seed']}/{request.id}/{repeat}")
 
 
 def solve_picture(regime: str, prompt: str, png: bytes | None) -> str:

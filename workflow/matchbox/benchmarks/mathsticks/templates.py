@@ -5,22 +5,22 @@ from pathlib import Path
 from matchbox.benchmarks.mathsticks.prompts import own_template
 from matchbox.benchmarks.mathsticks.release import contents as release
 from matchbox.benchmarks.mathsticks.release.download import release_root
+from matchbox.benchmarks.mathsticks.settings import settings_of
 from matchbox.config.schema import Config
 from matchbox.core.errors import MatchboxError
-from matchbox.core.files import Json
+from matchbox.core.task import Prompt
 from matchbox.core.user_files import read_text
 
 MAX_TEMPLATE_BYTES = 20_000
 
 
-def choose_template(config: Config, regime: str) -> Json:
-    """The template's name, as `prompt`, and its text, as `template`."""
-    choice = config.mathsticks.prompt
+def choose_template(config: Config, regime: str) -> Prompt:
+    choice = settings_of(config).prompt
     # The diagnostics ask something else, so only a file of their own replaces their prompts.
     is_diagnostic = regime not in release.PROMPTS
     if choice == "release" and not is_diagnostic:
         template = release.read_template(release_root(config), regime)
-        return {"prompt": "release", "template": template}
+        return Prompt("release", template)
     if choice not in ("own", "release"):
         path = Path(choice).expanduser()
         if not path.exists():
@@ -29,11 +29,11 @@ def choose_template(config: Config, regime: str) -> Json:
             raise MatchboxError(f"mathsticks.prompt: {choice} holds no <regime>.txt file")
         file = path / f"{regime}.txt" if path.is_dir() else path
         if file.is_file() and (path.is_dir() or not is_diagnostic):
-            return {"prompt": file.name, "template": _read_template(file, regime)}
-    return {"prompt": "own", "template": own_template(regime)}
+            return read_template(file, regime)
+    return Prompt("own", own_template(regime))
 
 
-def _read_template(path: Path, regime: str) -> str:
+def read_template(path: Path, regime: str) -> Prompt:
     template = read_text(path, MAX_TEMPLATE_BYTES)
     gives_the_puzzle = "{equation}" in template or "{board}" in template
     if not template.strip():
@@ -44,4 +44,4 @@ def _read_template(path: Path, regime: str) -> str:
             f"{'not ' if gives_the_puzzle else ''}hold {{equation}} or {{board}}; for several "
             "regimes, set mathsticks.prompt to a folder of <regime>.txt files"
         )
-    return template
+    return Prompt(path.name, template)

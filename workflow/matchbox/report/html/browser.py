@@ -1,10 +1,15 @@
 """The item browser's data: a light index, and a block for each item that is parsed when opened."""
 
+from collections.abc import Iterator
+
+from matchbox.benchmarks import registry
 from matchbox.core.files import Json
-from matchbox.core.wording import one_line
-from matchbox.report.html.item_views import answer_view, problem_view, puzzle_view
+from matchbox.core.task import Item, Task
+from matchbox.core.wording import dollars, one_line
+from matchbox.report.html.mathml import typeset_answer, typeset_prose
 from matchbox.report.results import Results
 from matchbox.report.tables.leaderboard import Leaderboard
+from matchbox.scoring.records import Record
 from matchbox.scoring.row import Row
 
 _LONGEST_IN_LIST = 70
@@ -18,21 +23,22 @@ class Browser:
         self._numbers: dict[tuple[str, str], int] = {}
         self._items: list[Json] = []
         self.blocks: list[Json] = []
+        packages = dict.fromkeys(task.package for task in results.tasks.values())
+        self.assets = [path for name in packages for path in registry.views(name).ASSETS]
         self.index = {"tasks": list(map(self._task, results.boards)), "items": self._items}
 
     def _task(self, board: Leaderboard) -> Json:
-        entries = []
+        entries, task = [], self._results.tasks[board.task]
         for model, row in enumerate(board.rows):
             for record in self._results.records[board.task, row.model]:
-                item = self._item_number(row.grouping, record)
+                item = self._item_number(task, record.item)
                 answers = self.blocks[item]["answers"]
-                answer = one_line(record["extracted"] or "", _LONGEST_IN_LIST)
-                entries.append(
-                    (item, model, record["repeat"], len(answers), record["outcome"], answer)
-                )
-                answers.append(answer_view(board.task, record))
+                answer = one_line(record.extracted or "", _LONGEST_IN_LIST)
+                entries.append((item, model, record.repeat, len(answers), record.outcome, answer))
+                answers.append(_answer_view(task, record))
         return {
             "name": board.task,
+            "package": task.package,
             "title": board.title,
             "grouping": board.rows[0].grouping,
             "repeated": any(row.repeats > 1 for row in board.rows),
@@ -40,17 +46,49 @@ class Browser:
             "entries": sorted(entries),
         }
 
-    def _item_number(self, grouping: str, record: Json) -> int:
-        number = self._numbers.setdefault((grouping, record["id"]), len(self.blocks))
+    def _item_number(self, task: Task, item: Item) -> int:
+        number = self._numbers.setdefault((task.benchmark, item.id), len(self.blocks))
         if number == len(self.blocks):
-            if "image" in record:
-                view = puzzle_view(record, self._results.picture(record))
-            else:
-                view = problem_view(record)
+            view = _typeset(registry.views(task.package).item_view(task, item))
             self.blocks.append(view | {"answers": []})
-            group, label = record["slices"][grouping], one_line(record["problem"], _LONGEST_IN_LIST)
-            self._items.append({"id": record["id"], "group": group, "label": label})
+            label = one_line(view["label"], _LONGEST_IN_LIST)
+            self._items.append({"id": item.id, "group": item.slices[task.grouping], "label": label})
         return number
+
+
+def _typeset(view: Json) -> Json:
+    prose = {key: typeset_prose(text) for key, text in view.pop("prose", {}).items()}
+    formulas = {key: typeset_answer(text) for key, text in view.pop("formulas", {}).items()}
+    return view | prose | formulas
+
+
+def _answer_view(task: Task, record: Record) -> Json:
+    view = {
+        "reason": record.reason,
+        "extracted": record.extracted,
+        "reply": record.response_raw,
+        "reasoning": record.reasoning,
+        "facts": list(_facts(record)),
+    }
+    if record.extracted is None or record.response_raw is None:
+        return view
+    views = registry.views(task.package)
+    return view | _typeset(
+        views.answer_view(task, record.item, record.response_raw, record.extracted)
+    )
+
+
+def _facts(record: Record) -> Iterator[str]:
+    if usage := record.usage:
+        yield f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out"
+    if record.cost_usd is not None:
+        yield dollars(record.cost_usd)
+    if record.latency_s is not None:
+        yield f"{record.latency_s:.1f} s"
+    labels = {"finish_reason": "finish:", "served_model": "served by", "answered_at": "at"}
+    yield from (
+        f"{label} {vars(record)[key]}" for key, label in labels.items() if vars(record)[key]
+    )
 
 
 def _model_label(row: Row) -> str:

@@ -7,14 +7,13 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from matchbox import __version__
-from matchbox.benchmarks.mathsticks.release.audit_tables import AUDIT_TITLE
 from matchbox.core import wording
 from matchbox.report.html.browser import Browser
 from matchbox.report.paper.plots import cost_svg
 from matchbox.report.results import Results
+from matchbox.report.tables.comparisons import comparison_tables
 from matchbox.report.tables.details import detail_tables, provenance
 from matchbox.report.tables.leaderboard import Leaderboard
-from matchbox.report.tables.regimes import regime_tables
 
 _WEB = Path(__file__).parent / "web"
 
@@ -37,14 +36,13 @@ def page(results: Results) -> str:
     )
     return environment.get_template("report.html").render(
         results=results,
-        regimes=regime_tables(results.boards),
+        regimes=comparison_tables(results),
         browser=Browser(results),
-        audit_title=AUDIT_TITLE,
         version=__version__,
     )
 
 
-def _asset(name: str) -> Markup:
+def _asset(name: str | Path) -> Markup:
     return Markup((_WEB / name).read_text(encoding="utf-8"))
 
 

@@ -102,9 +102,15 @@ def _draw_accuracies(axes: Axes, board: Leaderboard, labels: Sequence[str]) -> N
         axes.plot(row.ci95, [y, y], color=colour, solid_capstyle="butt")
         axes.plot(row.accuracy, y, "o", color=colour, mfc=face, clip_on=False, zorder=3)
         axes.text(1.135, y, accuracy_cell(row).text, ha="right", va="center_baseline")
-    if board.people:
-        axes.axvline(board.people.accuracy, color=_GREY, linestyle="--", linewidth=1)
-        axes.text(board.people.accuracy, -0.7, "People (published)", c=_GREY, ha="center")
+    if board.reference:
+        axes.axvline(board.reference.accuracy, color=_GREY, linestyle="--", linewidth=1)
+        axes.text(
+            board.reference.accuracy,
+            -0.7,
+            f"{board.reference.name} (published)",
+            c=_GREY,
+            ha="center",
+        )
     cut = f", best {len(labels)} of {len(board.rows)}" if len(labels) < len(board.rows) else ""
     axes.set_title(board.title + cut, loc="left", weight="bold", size=10.5, y=1)
     axes.set(xlim=(0, 1), ylim=(len(labels) - 0.5, -0.5))

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
-from matchbox.core.files import Json
+from matchbox.core.files import Json, typed
 from matchbox.core.table import Cell, Table, columns_of
-from matchbox.core.wording import dollars, percent, task_description, task_title
-from matchbox.report.published import People, Published
+from matchbox.core.task import Reference
+from matchbox.core.wording import dollars, percent
 from matchbox.report.tables.score_cells import score_cells
 from matchbox.scoring.row import Row
 
@@ -19,12 +19,13 @@ _MOST_NAMED = 4
 @dataclass(frozen=True)
 class Leaderboard:
     rows: Sequence[Row]
-    people: People | None
+    reference: Reference | None
 
     @classmethod
-    def from_json(cls, entries: Sequence[Json], published: Published) -> Self:
+    def from_json(cls, entries: Sequence[Json]) -> Self:
         rows = list(map(Row.from_json, entries))
-        return cls(rows, published.people_beside(rows[0].provenance))
+        reference = rows[0].provenance["reference"]
+        return cls(rows, reference and typed(Reference, reference))
 
     @property
     def task(self) -> str:
@@ -32,7 +33,7 @@ class Leaderboard:
 
     @property
     def title(self) -> str:
-        return task_title(self.rows[0].provenance)
+        return str(self.rows[0].provenance["title"])
 
     @property
     def ranked(self) -> list[Row]:
@@ -67,10 +68,10 @@ class Leaderboard:
     @cached_property
     def table(self) -> Table:
         lines = [self._line(row) for row in self.rows]
-        if self.people:
-            lines.append(_people_line(self.people))
+        if self.reference:
+            lines.append(_reference_line(self.reference))
         columns = [c for c in columns_of(lines) if any(cell.text for cell in c.cells)]
-        description = task_description(self.rows[0].provenance, self.rows[0].items)
+        description = self.rows[0].provenance["description"]
         return Table(self.title, description, columns, list(self._notes()), self._headline())
 
     @cached_property
@@ -108,8 +109,8 @@ class Leaderboard:
             )
         if any(row.kind == "baseline" for row in self.rows):
             yield "A baseline is a program, not a model. Beside models it takes no rank."
-        if self.people:
-            yield f"People's figures are as published for these puzzles by {self.people.credit}."
+        if self.reference:
+            yield self.reference.note
         for row in self.rows:
             yield from (f"On {row.model}: {note}." for note in row.notes)
 
@@ -121,11 +122,11 @@ def _rank_cell(row: Row) -> Cell:
     return Cell(f"{row.rank} ({best}–{worst})" if best < worst else str(row.rank), row.rank)
 
 
-def _people_line(people: People) -> dict[str, Cell]:
+def _reference_line(reference: Reference) -> dict[str, Cell]:
     return {
         "Rank (range)": Cell("–"),
-        "Model": Cell("People", tags=("published reference",)),
-        "Accuracy": Cell(percent(people.accuracy), people.accuracy),
-        "Correct": Cell(f"{people.correct}/{people.total}", people.correct),
-        **{f"L{n}": Cell(percent(share, 0), share) for n, share in people.level_accuracy.items()},
+        "Model": Cell(reference.name, tags=("published reference",)),
+        "Accuracy": Cell(percent(reference.accuracy), reference.accuracy),
+        "Correct": Cell(f"{reference.correct}/{reference.total}", reference.correct),
+        **{n: Cell(percent(share, 0), share) for n, share in reference.groups.items()},
     }

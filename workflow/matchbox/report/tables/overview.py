@@ -1,14 +1,13 @@
 """The leaderboard.md that covers every task."""
 
-from matchbox.benchmarks.mathsticks.release.audit_tables import AUDIT_TITLE
 from matchbox.core.wording import MARKS, METHOD
 from matchbox.report.results import Results
+from matchbox.report.tables.comparisons import comparison_tables
 from matchbox.report.tables.markdown import document, escape, section
-from matchbox.report.tables.regimes import regime_tables
 
 
 def overview(results: Results) -> str:
-    tables = [board.table for board in results.boards] + regime_tables(results.boards)
+    tables = [board.table for board in results.boards] + comparison_tables(results)
     blocks = [
         "Every answer is in [report.html](report.html), and in [items.csv](items.csv).",
         *map(section, tables),
@@ -17,7 +16,7 @@ def overview(results: Results) -> str:
         MARKS,
         METHOD,
     ]
-    if results.audit:
-        findings = "\n".join(f"- {escape(table.introduction)}" for table in results.audit)
-        blocks += [f"## {AUDIT_TITLE}", findings, "See [the audit](mathsticks/audit.md)."]
+    for appendix in results.appendices:
+        findings = "\n".join(f"- {escape(table.introduction)}" for table in appendix.tables)
+        blocks += [f"## {appendix.title}", findings, f"See [the {appendix.name}]({appendix.link})."]
     return document("Leaderboard", *blocks)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from matchbox.core.files import Json
 from matchbox.core.table import Column, columns_of
-from matchbox.core.wording import one_line, task_title
+from matchbox.core.wording import one_line
 from matchbox.report.tables.score_cells import name_cell, score_cells
 from matchbox.scoring.row import Row, best_first
 
@@ -22,7 +22,7 @@ def _block(rows: Sequence[Row]) -> str:
     provenance = rows[0].provenance
     lines = [{"Model": name_cell(row), **score_cells(row)} for row in rows]
     body = ("  ".join(line) for line in zip(*map(_aligned, columns_of(lines)), strict=True))
-    return "\n".join([f"{task_title(provenance)} ({provenance['scoring']} rule)", *body])
+    return "\n".join([f"{provenance['title']} ({provenance['scoring']} rule)", *body])
 
 
 def _aligned(column: Column) -> list[str]:

@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 from matchbox.benchmarks.mathsticks.release import contents as release
+from matchbox.benchmarks.mathsticks.settings import settings_of
 from matchbox.config.schema import Config
 from matchbox.core.errors import MatchboxError
 from matchbox.core.files import sha256
@@ -12,7 +13,7 @@ from matchbox.core.locks import lock
 
 
 def release_root(config: Config) -> Path:
-    settings = config.mathsticks
+    settings = settings_of(config)
     if settings.release_dir:
         if not (settings.release_dir / release.POOL).is_file():
             raise MatchboxError(

@@ -18,47 +18,7 @@ function longText(text) {
   return [block, more];
 }
 
-function puzzleParts(puzzle, answer, task) {
-  const unseen = task.name === "mathsticks/symbolic" ? " (not shown to the model)" : "";
-  const moves = answer.moves ?? [];
-  const solutions = puzzle.solutions.map(({ equation, moves, listed }) =>
-    html(
-      "li",
-      {},
-      html("b", {}, equation),
-      code(moves),
-      !listed && html("span", { class: "tag" }, "not in the key"),
-    ),
-  );
-  return [
-    part(`Picture${unseen}`, pictureWithMoves(puzzle, moves)),
-    answer.extracted &&
-      html(
-        "p",
-        {},
-        "The model's answer: ",
-        code(answer.extracted),
-        moves.length > 0 && html("small", {}, "A dashed ring is a stick lifted; a full one, laid."),
-      ),
-    answer.lit && part(`The board that results: ${answer.shows}`, resultingBoard(puzzle, answer)),
-    part("Valid solutions", html("ul", { class: "solutions" }, solutions)),
-  ];
-}
-
-function problemParts(problem, answer) {
-  const formula = (title, nodes, source) =>
-    html("div", {}, part(title, html("div", { class: "formula" }, typeset(nodes)), longText(source)));
-  const title = problem.source ? `Problem (arXiv:${problem.source})` : "Problem";
-  return [
-    part(title, html("div", { class: "problem" }, typeset(problem.problem))),
-    html(
-      "div",
-      { class: "pair" },
-      formula("Gold answer", problem.goldTypeset, problem.gold),
-      formula("Extracted answer", answer.extractedTypeset ?? ["None"], answer.extracted ?? ""),
-    ),
-  ];
-}
+const VIEWS = {}; // by benchmark package
 
 function showAnswer(task, entry) {
   const block = JSON.parse(byId(`item-${entry.itemNumber}`).content.textContent);
@@ -69,7 +29,7 @@ function showAnswer(task, entry) {
     "article",
     {},
     html("p", { class: "verdict" }, outcomeLabel(entry.outcome), answer.reason),
-    (block.picture ? puzzleParts : problemParts)(block, answer, task),
+    VIEWS[task.package](block, answer, task),
     answer.reply && part("Reply", longText(answer.reply)),
     answer.reasoning &&
       html("details", {}, html("summary", {}, "Reasoning"), longText(answer.reasoning)),

@@ -59,3 +59,32 @@ function resultingBoard(puzzle, answer) {
     puzzle.bars.map((bar) => stick(bar, "stick")),
   );
 }
+
+function puzzleParts(puzzle, answer, task) {
+  const unseen = task.name === "mathsticks/symbolic" ? " (not shown to the model)" : "";
+  const moves = answer.moves ?? [];
+  const solutions = puzzle.solutions.map(({ equation, moves, listed }) =>
+    html(
+      "li",
+      {},
+      html("b", {}, equation),
+      code(moves),
+      !listed && html("span", { class: "tag" }, "not in the key"),
+    ),
+  );
+  return [
+    part(`Picture${unseen}`, pictureWithMoves(puzzle, moves)),
+    answer.extracted &&
+      html(
+        "p",
+        {},
+        "The model's answer: ",
+        code(answer.extracted),
+        moves.length > 0 && html("small", {}, "A dashed ring is a stick lifted; a full one, laid."),
+      ),
+    answer.lit && part(`The board that results: ${answer.shows}`, resultingBoard(puzzle, answer)),
+    part("Valid solutions", html("ul", { class: "solutions" }, solutions)),
+  ];
+}
+
+VIEWS.mathsticks = puzzleParts;

@@ -1,13 +1,12 @@
 """Read a user's file of puzzles, in the release's form."""
 
 import json
-import re
 from pathlib import Path
 
 from matchbox.benchmarks.mathsticks.board.puzzle import Puzzle
 from matchbox.benchmarks.mathsticks.board.rules import parse_equation
 from matchbox.core.errors import MatchboxError
-from matchbox.core.user_files import Row, read_table
+from matchbox.core.user_files import Row, comparable_id, read_table
 
 ALIASES = {"equation": "problem"}
 MAX_PICTURE_BYTES = 20_000_000
@@ -24,10 +23,14 @@ def read_puzzles(path: Path) -> list[Puzzle]:
     return [puzzle for puzzle, _ in puzzles.values()]
 
 
-def comparable_id(id: str) -> str:
-    """Spreadsheets and pandas turn 00004879 into 4879 or 4879.0."""
-    number = re.fullmatch(r"0*(\d+)(\.0*)?", id)
-    return number[1] if number else id
+def puzzles_in_predictions(path: Path) -> list[Puzzle]:
+    """What was asked, by a predictions file's own records."""
+    table = read_table(path, ["id"], ALIASES)
+    rows = {comparable_id(row.required("id")): row for row in table.rows or table.whole()}
+    for row in rows.values():
+        if not row.text("problem"):
+            raise row.error("the record has no `problem`; name the puzzle set with --label")
+    return list(map(read_puzzle, rows.values()))
 
 
 def read_equation(row: Row) -> str:

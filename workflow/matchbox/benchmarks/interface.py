@@ -1,0 +1,131 @@
+"""A benchmark is a package with five modules: planning, items, grading, baselines and views.
+
+They are apart so that a job loads, and depends on, only the part that it uses.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from matchbox.core.files import Json
+from matchbox.core.request import Request
+from matchbox.core.task import Description, Item, Prompt, Task
+from matchbox.core.user_files import Row
+from matchbox.core.verdict import Verdict
+
+if TYPE_CHECKING:
+    from matchbox.config.schema import Config
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A name that `benchmarks` may hold, and what a model entry may say of it."""
+
+    name: str
+    regimes: tuple[str, ...] = ()
+    baselines: tuple[str, ...] = ()
+    by_default: bool = True
+
+
+@dataclass(frozen=True)
+class Asking:
+    """Who answers a task, and with which prompt unless a model has its own."""
+
+    task: Task
+    prompt: Prompt
+    baselines: tuple[str, ...] = ()
+    imports_only: bool = False
+
+
+@dataclass(frozen=True)
+class Import:
+    """A file of answers that was made elsewhere."""
+
+    name: str
+    path: Path
+    task: str
+    provider: str | None = None
+    setup: str | None = None  # whose prompt and pictures were used, if that is known
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """A model's loss from one task to another. Of each list, the first that it took counts."""
+
+    name: str
+    ceiling: tuple[str, ...]  # empty for a perfect score
+    actual: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A table that sets a benchmark's tasks side by side."""
+
+    title: str
+    introduction: str
+    tasks: tuple[str, ...]
+    contrasts: tuple[Contrast, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    name: str
+    askings: Sequence[Asking]
+    prepared: Sequence[Path] = ()  # what its own rules make for `items` to read
+    sources: Sequence[Path] = ()  # the users' files that those rules, or `items`, read
+    stages: Json = field(default_factory=dict)  # the settings of its own rules
+    imports: Sequence[Import] = ()
+    comparison: Comparison | None = None
+    appendices: Sequence[Path] = ()  # each an Appendix as JSON, from a rule of its own
+
+
+class Planning(Protocol):
+    @property
+    def SECTIONS(self) -> Mapping[str, tuple[object, Callable[[], object]]]:
+        """Its top-level config keys, each with a type and a maker of the default."""
+
+    @property
+    def COLUMNS(self) -> Mapping[str, type]:
+        """Its slices or fields that items.csv always has, each as `str` or `int`."""
+
+    def offers(self, config: "Config") -> Sequence[Offer]: ...
+
+    def plan(self, name: str, config: "Config") -> Benchmark: ...
+
+    def read_prompt(self, task: Task, path: Path) -> Prompt:
+        """A model's own template, refused if it would not give the model the item."""
+
+
+class Items(Protocol):
+    def items(self, task: Task) -> Iterator[Item]: ...
+
+    def request(self, task: Task, item: Item, template: str) -> Request: ...
+
+    def describe(self, task: Task, items: Sequence[Item]) -> Description: ...
+
+    def check_import(self, item: Item, row: Row) -> None:
+        """Refuse an imported record that has this item's id, but shows that it is another's."""
+
+
+class Grading(Protocol):
+    def grade(self, task: Task, item: Item, reply: str) -> Verdict: ...
+
+    def camps(self, task: Task) -> Callable[[Sequence[str]], list[list[str]]] | None:
+        """How to group equal answers for a majority vote; None if the task has no vote."""
+
+
+class Baselines(Protocol):
+    def answer(self, baseline: str, task: Task, request: Request, repeat: int) -> str:
+        """Like a model, a baseline sees only the request."""
+
+
+class Views(Protocol):
+    @property
+    def ASSETS(self) -> Sequence[Path]:
+        """The scripts and styles that draw its views on the page."""
+
+    def item_view(self, task: Task, item: Item) -> Json: ...
+
+    def answer_view(self, task: Task, item: Item, reply: str, extracted: str) -> Json: ...

@@ -1,0 +1,61 @@
+"""The selected puzzles, as items and as one regime's requests."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from matchbox.benchmarks.mathsticks.board.puzzle import Puzzle
+from matchbox.benchmarks.mathsticks.prompts import fill
+from matchbox.benchmarks.mathsticks.puzzle_files import find_picture, read_equation
+from matchbox.benchmarks.mathsticks.release import contents as release
+from matchbox.benchmarks.mathsticks.release.figures import people
+from matchbox.core.files import file_sha256, read_jsonl
+from matchbox.core.request import Picture, Request
+from matchbox.core.task import Description, Item, Task
+from matchbox.core.user_files import Row
+from matchbox.core.wording import counted
+
+_REGIMES = {
+    "visual": "The model sees only a picture of a false equation, and must make it true.",
+    "text": "The model sees the picture and is told the equation.",
+    "symbolic": "The model sees no picture: the board and its labels are given in words.",
+    "read": "The model only transcribes the picture's equation.",
+}
+
+
+def items(task: Task) -> Iterator[Item]:
+    return (as_item(Puzzle.from_record(r)) for r in read_jsonl(Path(task.options["subset"])))
+
+
+def as_item(puzzle: Puzzle) -> Item:
+    return Item(puzzle.id, puzzle.to_record(), puzzle.slices())
+
+
+def request(task: Task, item: Item, template: str) -> Request:
+    told = task.regime in ("text", "symbolic")
+    text = fill(template, item.fields["problem"]) if told else template
+    if task.regime == "symbolic":
+        return Request(item.id, text)
+    picture = find_picture(Puzzle.from_record(item.fields), Path(task.options["pictures"]))
+    return Request(item.id, text, (Picture.of(picture),))
+
+
+def describe(task: Task, items: Sequence[Item]) -> Description:
+    is_public = file_sha256(Path(task.options["subset"])) == release.SHA256[release.SUBSET]
+    if is_public:
+        origin = "the release's public subset"
+    elif task.source == "release":
+        origin = "drawn from the release, but not its public subset"
+    else:
+        origin = "generated, so scores do not compare with published ones"
+    return Description(
+        f"{counted(len(items), 'puzzle')}, {origin}. {_REGIMES[task.regime]}",
+        "MathSticks is by Ji et al. (arXiv:2510.00483).",
+        people(task.name) if is_public else None,
+        {"release_subset": is_public},
+    )
+
+
+def check_import(item: Item, row: Row) -> None:
+    problem = item.fields["problem"]
+    if row.text("problem") and read_equation(row) != problem:
+        raise row.error(f"id {item.id} is {problem}, but this record has another puzzle")

@@ -1,0 +1,32 @@
+"""The packages that hold benchmarks. To add one, name it here."""
+
+from importlib import import_module
+from typing import cast
+
+from matchbox.benchmarks.interface import Baselines, Grading, Items, Planning, Views
+
+PACKAGES = ["mathsticks", "dataset"]
+
+
+def module_name(package: str, role: str) -> str:
+    return f"{__package__}.{package}.{role}"
+
+
+def planning(package: str) -> Planning:
+    return cast(Planning, import_module(module_name(package, "planning")))
+
+
+def items(package: str) -> Items:
+    return cast(Items, import_module(module_name(package, "items")))
+
+
+def grading(package: str) -> Grading:
+    return cast(Grading, import_module(module_name(package, "grading")))
+
+
+def baselines(package: str) -> Baselines:
+    return cast(Baselines, import_module(module_name(package, "baselines")))
+
+
+def views(package: str) -> Views:
+    return cast(Views, import_module(module_name(package, "views")))

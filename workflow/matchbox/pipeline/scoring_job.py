@@ -1,0 +1,33 @@
+"""All that it takes to score one name in one benchmark."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from matchbox.benchmarks import registry
+from matchbox.benchmarks.interface import Import
+from matchbox.core.files import read_json, typed
+from matchbox.core.reply import read_samples
+from matchbox.core.task import Task
+from matchbox.scoring.provenance import Entrant, Setup
+from matchbox.scoring.scorer import Scored, Scorer
+
+
+@dataclass(frozen=True)
+class ScoringJob:
+    entrant: Entrant
+    tasks: Sequence[Task]
+    setups: Sequence[Path]  # one a task
+    replies: Sequence[Path]
+    repeats: int
+    imported: Import | None
+
+    def by_the_rules(self) -> Iterator[Scored]:
+        for task, setup in zip(self.tasks, self.setups, strict=True):
+            items = list(registry.items(task.package).items(task))
+            scorer = Scorer(task, items, typed(Setup, read_json(setup)))
+            if self.imported:
+                yield scorer.of_file(self.entrant, self.imported.path, self.imported.setup)
+            else:
+                samples = (s for s in read_samples(self.replies) if s.task == task.name)
+                yield scorer.of_samples(self.entrant, samples, self.repeats)

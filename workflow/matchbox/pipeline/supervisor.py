@@ -1,0 +1,108 @@
+"""A run's beginning and end, as Snakemake's hooks see them."""
+
+import logging
+import os
+import signal
+import sys
+from collections.abc import Collection
+from contextlib import ExitStack
+from pathlib import Path
+
+from matchbox.core.errors import ERROR_PREFIX, EXIT_INCOMPLETE, MatchboxError
+from matchbox.core.locks import lock
+from matchbox.core.progress import Progress, Shortfall
+from matchbox.core.wording import counted
+from matchbox.pipeline.interruption import (
+    EXIT_INTERRUPTED,
+    LAUNCHER_PID,
+    on_stop_signal,
+    stop_scripts,
+)
+from matchbox.pipeline.jobs import SCRIPTS
+from matchbox.pipeline.outdated import FOLDER, move_outdated
+from matchbox.pipeline.plan import Plan
+from matchbox.pipeline.run_state import RunState
+from matchbox.pipeline.terminal import closing
+from matchbox.pipeline.terminal.screen import say
+from matchbox.pipeline.terminal.watcher import Watcher
+
+
+class Supervisor:
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._state = RunState(plan.work)
+        self._held = ExitStack()
+        self._watcher: Watcher | None = None
+        self._interrupted = False
+        self._last_words = ""
+        self._errors: list[str] = []
+
+    def begin(self) -> None:
+        config = self._plan.config
+        try:
+            self._held.enter_context(lock(self._plan.work / "lock", wait=False))
+        except BlockingIOError:
+            raise MatchboxError(
+                f"another run is already writing to {config.results}; wait for it, or stop it"
+            ) from None
+        self._state.begin([*config.models, *filter(None, [config.judge])], config.retry)
+        for warning in self._plan.warnings:
+            say(f"warning: {warning}")
+        self._held.enter_context(on_stop_signal(self._interrupt))
+        self._watcher = Watcher(self._state, self._plan.work / "logs", self._tick)
+
+    def succeed(self, current: Collection[Path] | None) -> None:
+        """`current` is every file of the results, if the run was asked for them all."""
+        jobs, gaps = self._end(), self._state.shortfalls()
+        if current is not None:
+            self._conclude(current, jobs, gaps)
+        elif gaps:
+            self._last_words = closing.incomplete(gaps)
+        if gaps:
+            sys.exit(EXIT_INCOMPLETE)
+
+    def fail(self) -> None:
+        jobs = self._end()
+        if self._interrupted:
+            self._last_words = closing.interrupted(jobs, self._plan.config.store)
+            sys.exit(EXIT_INTERRUPTED)
+        vague = f"{ERROR_PREFIX}a job failed; its log is in {self._plan.work / 'logs'}"
+        self._errors = (self._watcher and self._watcher.errors) or [vague]
+
+    def close(self, current_if_idle: Collection[Path] | None) -> None:
+        """At exit, so that this comes after Snakemake's own last lines.
+
+        With nothing to do, Snakemake calls no hook.
+        """
+        if self._watcher is None and current_if_idle is not None:
+            self._conclude(current_if_idle, [], [])
+        if self._last_words:
+            say(self._last_words)
+        for error in self._errors:
+            print(error, file=sys.stderr)
+
+    def _conclude(
+        self, current: Collection[Path], jobs: list[Progress], gaps: list[Shortfall]
+    ) -> None:
+        plan, results = self._plan, self._plan.config.results
+        if moved := move_outdated(results, [*current, *plan.users_files()]):
+            say(f"note: moved {counted(len(moved), 'outdated file')} to {results / FOLDER}")
+        self._last_words = "\n" + closing.summary(plan.scores(), jobs, gaps, results)
+
+    def _end(self) -> list[Progress]:
+        if self._watcher:
+            self._watcher.stop()
+        return [job.progress for job in self._state.progress()]
+
+    def _interrupt(self, number: int) -> None:
+        if not self._interrupted:
+            self._interrupted = True
+            logging.disable()  # Snakemake would report each stopped job as an error
+            stop_scripts(str(SCRIPTS))
+            raise KeyboardInterrupt
+
+    def _tick(self) -> None:
+        if self._interrupted:
+            stop_scripts(str(SCRIPTS))  # also those that were just being started
+        elif os.getenv(LAUNCHER_PID) not in (None, str(os.getppid())):
+            os.kill(os.getpid(), signal.SIGTERM)  # whoever started the run is gone

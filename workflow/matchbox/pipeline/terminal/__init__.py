@@ -1,0 +1,1 @@
+"""What a run shows while it works, and when it ends."""

@@ -1,0 +1,89 @@
+"""Who answered, and what they were asked, so that rows can be told to be comparable or not."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self
+
+from matchbox.core.files import Json, digest, plain, sha256
+from matchbox.core.request import Request
+from matchbox.core.task import Description, Item, Prompt, Reference, Task
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    name: str  # of the series
+    step: float
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """Who answered: a model, a baseline, or whoever made an imported file."""
+
+    name: str
+    kind: Literal["model", "baseline", "imported"]
+    provider: str | None = None
+    endpoint: str | None = None
+    api: str | None = None
+    model: str | None = None
+    params: Json | None = None
+    revision: str | None = None
+    system: str | None = None
+    price: Json | None = None
+    series: Checkpoint | None = None
+    released: str | None = None
+    imported_from: str | None = None
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What a task showed. A hash of None means that nothing was recorded."""
+
+    task: str
+    title: str
+    description: str
+    source: str
+    items_sha256: str
+    pictures: str | None = None
+    pictures_sha256: str | None = None
+    prompt: str | None = None
+    prompt_sha256: str | None = None
+    prompt_template: str | None = None
+    credit: str | None = None
+    reference: Reference | None = None
+    facts: Json = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, task: Task, items: Sequence[Item], about: Description) -> Self:
+        fingerprint = digest([item.fields for item in items])
+        said = cls(task.name, task.title, about.text, task.source, fingerprint)
+        return replace(said, credit=about.credit, reference=about.reference, facts=about.facts)
+
+    def asked_with(self, prompt: Prompt, requests: Sequence[Request]) -> Self:
+        pictures = [picture.sha256 for request in requests for picture in request.pictures]
+        return replace(
+            self,
+            pictures=self.source if pictures else None,
+            pictures_sha256=digest(pictures) if pictures else None,
+            prompt=prompt.name,
+            prompt_sha256=sha256(prompt.template.encode()),
+            prompt_template=prompt.template,
+        )
+
+    def asked_elsewhere(self, whose: str | None) -> Self:
+        """For imported answers, where we did not see what was shown."""
+        shown = whose or "unknown"
+        unseen = replace(self, prompt_sha256=None, pictures_sha256=None, prompt_template=None)
+        return replace(unseen, prompt=shown, pictures=shown)
+
+
+def provenance(task: Task, setup: Setup, entrant: Entrant) -> Json:
+    asked, who = plain(setup), plain(entrant)
+    facts = asked.pop("facts")
+    return {
+        **asked,
+        **facts,
+        "scoring": task.scoring,
+        "grouping": task.grouping,
+        "slice_titles": task.slices,
+        **{key: value for key, value in who.items() if key not in ("name", "kind", "provider")},
+    }

@@ -1,0 +1,109 @@
+"""Sum one row's records into its score file."""
+
+from collections import Counter
+from collections.abc import Sequence
+from math import fsum
+from typing import get_args
+
+from matchbox import __version__
+from matchbox.core.files import Json
+from matchbox.core.reply import TOKEN_COUNTS
+from matchbox.core.task import Task
+from matchbox.core.verdict import Outcome
+from matchbox.scoring.intervals import wilson
+from matchbox.scoring.provenance import Entrant, Setup, provenance
+from matchbox.scoring.records import Record, by_item
+from matchbox.scoring.repeats import Camps, majority_vote, pass_at_k
+
+
+def summarise(
+    records: Sequence[Record],
+    task: Task,
+    setup: Setup,
+    entrant: Entrant,
+    notes: Sequence[str] = (),
+    camps: Camps | None = None,
+) -> Json:
+    overall, slices, items = _tally(records), _slices(records), by_item(records)
+    total, correct, unanswered = overall["total"], overall["correct"], overall["unanswered"]
+    group = task.grouping
+    # These keys go by the item's own field where it has one: 1 where the slice is L1.
+    keys = {r.item.slices[group]: r.item.fields.get(group, r.item.slices[group]) for r in records}
+    groups = {str(keys[name]): tally for name, tally in slices[group].items()}
+    outcomes = Counter(record.outcome for record in records)
+    score = {
+        **{key: overall[key] for key in ("total", "correct", "accuracy")},
+        **{
+            f"{group}_{key}": {name: tally[key] for name, tally in groups.items()}
+            for key in ("total", "correct", "accuracy")
+        },
+        "outcomes": {outcome: outcomes[outcome] for outcome in get_args(Outcome)},
+        "unanswered": unanswered,
+        "accuracy_bounds": [correct / total, (correct + unanswered) / total],
+        "ci95": overall["ci95"],
+        "rule_correct": sum((r.rule_outcome or r.outcome) == "correct" for r in records),
+        "verdicts_by": dict(Counter(record.verdict_by for record in records)),
+        "model": entrant.name,
+        "provider": entrant.provider,
+        "kind": entrant.kind,
+        "items": len(items),
+        "repeats": total // len(items),
+        "slices": slices,
+        **_spending(records),
+        "notes": list(notes),
+        "provenance": _provenance(records, task, setup, entrant),
+    }
+    if total > len(items):
+        score["pass_at_k"] = pass_at_k(_hits(items))
+        if camps:
+            score["majority_vote"] = majority_vote(items, camps)
+    return score
+
+
+def _hits(items: list[list[Record]]) -> list[list[bool]]:
+    return [[record.outcome == "correct" for record in item] for item in items]
+
+
+def _tally(records: Sequence[Record]) -> Json:
+    outcomes = Counter(record.outcome for record in records)
+    return {
+        "total": len(records),
+        "correct": outcomes["correct"],
+        "accuracy": outcomes["correct"] / len(records),
+        "unanswered": outcomes["unanswered"],
+        "ci95": list(wilson(_hits(by_item(records)))),
+    }
+
+
+def _slices(records: Sequence[Record]) -> dict[str, dict[str, Json]]:
+    slices: dict[str, dict[str, list[Record]]] = {}
+    for record in records:
+        for name, value in record.item.slices.items():
+            slices.setdefault(name, {}).setdefault(value, []).append(record)
+    return {
+        # Subsets, such as months, stay in the order of their source.
+        name: {v: _tally(values[v]) for v in (values if name == "subset" else sorted(values))}
+        for name, values in slices.items()
+    }
+
+
+def _spending(records: Sequence[Record]) -> Json:
+    usages = [record.usage for record in records if record.usage]
+    costs = [record.cost_usd for record in records if record.cost_usd is not None]
+    return {
+        "tokens": {n: sum(getattr(usage, n) for usage in usages) for n in TOKEN_COUNTS}
+        if usages
+        else None,
+        "cost_usd": fsum(costs) if costs else None,
+    }
+
+
+def _provenance(records: Sequence[Record], task: Task, setup: Setup, entrant: Entrant) -> Json:
+    times = [record.answered_at for record in records if record.answered_at]
+    return {
+        **provenance(task, setup, entrant),
+        "served_models": sorted({r.served_model for r in records if r.served_model}),
+        "first_answer": min(times, default=None),
+        "last_answer": max(times, default=None),
+        "matchbox_version": __version__,
+    }
