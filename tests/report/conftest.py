@@ -1,6 +1,6 @@
 import pytest
 
-from report.made_up import varied_rows, write_results
+from made_up import varied_rows, write_results
 
 
 @pytest.fixture(scope="session")

@@ -1,9 +1,9 @@
 from dataclasses import replace
 
+from made_up import PUZZLES, puzzle_row, solved
 from matchbox.benchmarks.mathsticks.release.audit import audit
 from matchbox.benchmarks.mathsticks.release.audit_tables import audit_tables
 from matchbox.report.tables.markdown import section
-from report.made_up import PUZZLES, puzzle_row, solved
 
 
 def test_the_audit_finds_a_gap_in_the_key_and_the_answer_that_falls_into_it():

@@ -3,8 +3,8 @@ from xml.etree import ElementTree
 
 import pandas as pd
 
+from made_up import LONG_REPLY, ODD_NAME, ODD_REPLY, PUZZLES, varied_rows, write_results
 from matchbox.benchmarks.mathsticks.pictures.drawing import render_png
-from report.made_up import LONG_REPLY, ODD_NAME, ODD_REPLY, PUZZLES, varied_rows, write_results
 
 ENCODABLE_REPLY = ODD_REPLY.replace("\ud800", r"\ud800")
 

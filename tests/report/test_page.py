@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from report.made_up import LONG_REPLY, ODD_NAME, ODD_REPLY
+from made_up import LONG_REPLY, ODD_NAME, ODD_REPLY
 
 VISUAL = '[id="mathsticks/visual"]'
 

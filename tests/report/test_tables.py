@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 from matchbox.report.published import Published
 from matchbox.report.tables.regimes import regime_tables
 
+from made_up import ODD_NAME, PUBLISHED, marked, problem_row
 from matchbox.core.wording import one_line
 from matchbox.report.tables.leaderboard import Leaderboard
 from matchbox.report.tables.markdown import body, escape
 from matchbox.report.tables.terminal import score_table
 from matchbox.scoring.ranking import rank
-from report.made_up import ODD_NAME, PUBLISHED, marked, problem_row
 
 
 def board(*rows):

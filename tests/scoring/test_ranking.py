@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.multitest import multipletests
 
+from made_up import marked
 from matchbox.core.errors import MatchboxError
 from matchbox.scoring.paired import holm, pairwise_p_values
 from matchbox.scoring.ranking import rank
-from report.made_up import marked
 
 
 def ranked(*rows):

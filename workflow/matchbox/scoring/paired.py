@@ -48,7 +48,7 @@ def _p_values_of_leads(differences: Floats) -> Floats:
             one_size, losses.tolist(), discordant.tolist(), z, strict=True
         )
     ]
-    return np.minimum(2 * np.array(tails), 1.0)
+    return np.array([min(2 * tail, 1.0) for tail in tails])
 
 
 @cache

@@ -1,10 +1,10 @@
 """Who answered, and what they were asked, so that rows can be told to be comparable or not."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Literal, Self
 
-from matchbox.core.files import Json, digest, plain, sha256
+from matchbox.core.files import Json, digest, sha256
 from matchbox.core.request import Request
 from matchbox.core.task import Description, Item, Prompt, Reference, Task
 
@@ -77,7 +77,7 @@ class Setup:
 
 
 def provenance(task: Task, setup: Setup, entrant: Entrant) -> Json:
-    asked, who = plain(setup), plain(entrant)
+    asked, who = asdict(setup), asdict(entrant)
     facts = asked.pop("facts")
     return {
         **asked,

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from matchbox.core.files import Json, plain, read_json, typed, write_json
 from matchbox.core.reply import Reply, Sample, Usage
@@ -34,7 +34,7 @@ class Record:
     served_model: str | None = None
     answered_at: str | None = None
     request_key: str | None = None
-    temperature: object = None  # as the release's records have it; left out unless it was set
+    temperature: Any = None  # as the release's records have it; left out unless it was set
     verdict_by: Literal["rules", "judge", "override"] = "rules"
     rule_outcome: Outcome | None = None  # where the judge or an override had the last word
 

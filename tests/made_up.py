@@ -1,23 +1,24 @@
 """Results as a run would leave them, from made-up replies and without Snakemake."""
 
 import runpy
-from functools import partial
+from dataclasses import replace
 
-from matchbox.scoring.puzzles import puzzle_items
-from matchbox.scoring.score import summarise
-from matchbox.scoring.task import describe_task
-
+from matchbox.benchmarks import registry
 from matchbox.benchmarks.mathsticks.board.puzzle import Puzzle
 from matchbox.benchmarks.mathsticks.board.rules import format_moves
+from matchbox.benchmarks.mathsticks.items import as_item
 from matchbox.benchmarks.mathsticks.pictures.drawing import render_png
 from matchbox.core.bundle import BUNDLE
-from matchbox.core.files import write_json
+from matchbox.core.files import plain, typed, write_json
 from matchbox.core.reply import Reply, Sample, Usage
+from matchbox.core.task import Description, Item, Task
 from matchbox.core.verdict import Verdict
-from matchbox.graders.boxed import grade_boxed, same_answer
-from matchbox.scoring.records import Item, score_records
+from matchbox.pipeline.configuration import load_config
+from matchbox.pipeline.plan import Plan
+from matchbox.scoring.provenance import Entrant, Setup
+from matchbox.scoring.records import score_records, write_records
+from matchbox.scoring.summary import summarise
 
-PUBLISHED = BUNDLE / "data" / "published.json"
 PUZZLES = [Puzzle.from_equation(e) for e in ("8-9=3", "5-9=4", "16-3=5", "25+4=20", "35-20=25")]
 PROBLEMS = [
     {"id": f"sample/{n}", "subset": "sample", "problem": text, "answer": gold, "source": None}
@@ -32,8 +33,24 @@ def solved(puzzle):
     return rf"\boxed{{{format_moves(puzzle.solutions[0].moves)}}}"
 
 
-def scored(name, items, replies, task="arxivmath", row=None, **provenance):
-    """One row's records and score. `replies` has a list of repeats for each item."""
+def plan_in(folder):
+    """Every regime and the sample problems, whatever the working directory's config says."""
+    settings = {
+        "results": folder,
+        "models": [{"name": "random", "baseline": "random"}],
+        "mathsticks": {"regimes": ["visual", "text", "read", "symbolic"]},
+    }
+    return Plan(load_config([BUNDLE / "config/config.yaml"], settings))
+
+
+TASKS = plan_in("results").tasks
+
+
+def scored(name, items, replies, task="arxivmath", row=None, grade=None, **setup):
+    """One row's records and score. `replies` has a list of repeats for each item.
+
+    `row` holds fields of its Entrant, and `setup` of its Setup, or the task's `scoring`.
+    """
     usage = Usage(input_tokens=1000, output_tokens=500)
     samples = [
         Sample(item.id, repeat, Reply(text, usage=usage, served_model="served-1"))
@@ -42,37 +59,32 @@ def scored(name, items, replies, task="arxivmath", row=None, **provenance):
         for item, repeats in zip(items, replies, strict=True)
         for repeat, text in enumerate(repeats)
     ]
-    row = {"name": name, "kind": "model"} | (row or {})
-    records = score_records(items, samples, len(replies[0]), row)
-    source = "sample" if task == "arxivmath" else "generated"
-    description = describe_task(task, source, [item.id for item in items], prompt="own")
-    same = same_answer if task == "arxivmath" else None
-    score = summarise(records, description | {"scoring": "board"} | provenance, row, (), same)
-    return records, score
+    entrant = typed(Entrant, {"name": name, "kind": "model"} | (row or {}))
+    task = replace(TASKS[task], scoring=setup.pop("scoring", TASKS[task].scoring))
+    grading = registry.grading(task.package)
+    grade = grade or (lambda item, reply: grading.grade(task, item, reply))
+    records = score_records(items, samples, len(replies[0]), entrant, grade)
+    asked = replace(Setup.of(task, items, Description("Made up.")), **{"prompt": "own"} | setup)
+    return records, summarise(records, task, asked, entrant, (), grading.camps(task))
 
 
 def marked(name, marks, **options):
     """A row from one word of marks an item, one mark a repeat: 1 right, 0 wrong, ? unanswered."""
-    items = [
-        Item(str(n), {"id": str(n)}, {"level": "L1"}, lambda mark: Verdict(MARKS[mark], ""))
-        for n in range(len(marks))
-    ]
+    items = [Item(str(n), {"id": str(n)}, {"level": "L1"}) for n in range(len(marks))]
+    options["grade"] = lambda item, mark: Verdict(MARKS[mark], "")
     replies = [[None if mark == "?" else mark for mark in word] for word in marks]
     return scored(name, items, replies, **{"task": "mathsticks/visual"} | options)
 
 
 def puzzle_row(name, reply, regime="visual", **options):
-    items = puzzle_items(PUZZLES, "transcription" if regime == "read" else "board")
+    items = list(map(as_item, PUZZLES))
     replies = [[reply(puzzle)] for puzzle in PUZZLES]
     return scored(name, items, replies, f"mathsticks/{regime}", **options)
 
 
 def problem_row(name, replies, **options):
-    items = [
-        Item(p["id"], p, {"subset": p["subset"]}, partial(grade_boxed, p["answer"]))
-        for p in PROBLEMS
-    ]
-    return scored(name, items, replies, scoring="equivalence", **options)
+    items = [Item(p["id"], p, {"subset": p["subset"]}) for p in PROBLEMS]
+    return scored(name, items, replies, **options)
 
 
 def script(name):
@@ -90,12 +102,16 @@ def write_results(folder, rows):
         task, name = score["provenance"]["task"], score["model"]
         files = folder / task / f"{name}.score.json", folder / task / f"{name}.json"
         write_json(files[0], score)
-        write_json(files[1], records)
+        write_records(files[1], records)
         tasks.setdefault(task, []).append(files)
     for task, files in tasks.items():
         outputs = (folder / task / f"leaderboard.{suffix}" for suffix in ("json", "md"))
-        script("leaderboard")(*zip(*files, strict=True), PUBLISHED, *outputs)
-    script("report")(folder, PUBLISHED, {"tasks": list(tasks), "audited": False})
+        script("leaderboard")(*zip(*files, strict=True), *outputs)
+    plan = plan_in(folder)
+    shown = typed(list[Task], plain([plan.tasks[task] for task in tasks]))
+    comparisons = [found.comparison for found in plan.benchmarks.values() if found.comparison]
+    script("tables")(folder, shown, comparisons, [], list(plan.columns().items()))
+    script("report")(folder, shown, comparisons, [])
     return folder
 
 
