@@ -23,7 +23,9 @@ from matchbox.pipeline.repeated_flags import all_configfiles
 with exit_cleanly():
     GIVEN = workflow.config_settings
     # Put back, so that a cluster's jobs are given them too.
-    GIVEN.configfiles = all_configfiles(sys.argv[1:], GIVEN.configfiles, Path(workflow.workdir_init))
+    GIVEN.configfiles = all_configfiles(
+        sys.argv[1:], GIVEN.configfiles, Path(workflow.workdir_init)
+    )
     CONFIG = load_config(GIVEN.configfiles, GIVEN.config)
     PLAN = Plan(CONFIG)
 

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from matchbox.models.store.keys import ModelFolder
-from matchbox.pipeline.lanes import lanes
+from matchbox.pipeline.turns import lanes
 
 
 def unscored(task):
@@ -68,7 +68,9 @@ TIME_LIMIT = "" if workflow.is_main_process else "MATCHBOX_RUNTIME_MIN={resource
 
 
 def takes(lane):
-    return lambda wildcards: int(LANES.get((wildcards.benchmark, wildcards.name, wildcards.shard)) == lane)
+    return lambda wildcards: int(
+        LANES.get((wildcards.benchmark, wildcards.name, wildcards.shard)) == lane
+    )
 
 
 rule write_requests:

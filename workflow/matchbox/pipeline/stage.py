@@ -1,4 +1,4 @@
-"""Run a workflow script. Each parameter of its `main` is an option, or a key of the rule's param."""
+"""Run a workflow script. Each parameter of its `main` is an option or a key of the param."""
 
 import argparse
 import gc

@@ -1,6 +1,7 @@
 """Which evaluate jobs cannot run at the same time."""
 
 from matchbox.core.files import digest
+from matchbox.models.store.sameness import identity
 from matchbox.pipeline.plan import Plan
 
 Job = tuple[str, str, str]  # its wildcards: benchmark, name and shard
@@ -13,6 +14,6 @@ def lanes(plan: Plan) -> dict[Job, str]:
         model = plan.models.get(name)
         if model and not (model.baseline or model.batch or model.frozen):
             for shard in range(model.shards):
-                lane = f"lane_{digest([model.asked, shard])[:8]}"
+                lane = f"lane_{digest([identity(model.asked), shard])[:8]}"
                 jobs.setdefault(lane, []).append((benchmark, name, str(shard)))
     return {job: lane for lane, sharers in jobs.items() if len(sharers) > 1 for job in sharers}
