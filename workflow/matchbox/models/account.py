@@ -120,8 +120,10 @@ class Account:
         holds: list[Hold] = []
         for order in orders:
             request = order.request
-            alone = self._budget.must_go_alone(request, rate)
-            if self.stopped or (alone and self._under_way(batch)):
+            if self.stopped or (self._budget.must_go_alone(request, rate) and self._under_way(batch)):
+                break
+            most = self._budget.most_at_once(rate, self.tally.answers)
+            if most and len(self._own_holds(batch)) >= most:
                 break
             worst = self._budget.worst(request, rate)
             if not self._budget.fits(worst):
@@ -145,11 +147,14 @@ class Account:
 
     def _under_way(self, batch: str | None) -> bool:
         """Whether a call is out that is worth waiting for. A batch is, only to another batch."""
+        jobs = {hold.job for hold in self._ledger.holds.values() if batch or not hold.batch}
+        return bool(self._own_holds(batch)) or any(map(self._lane.is_alive, jobs))
+
+    def _own_holds(self, batch: str | None) -> list[Hold]:
         holds = self._ledger.holds.values()
-        if batch and any(hold.key in self.tally.unanswered for hold in holds if hold.batch):
-            return True
-        jobs = {hold.job for hold in holds if batch or not hold.batch}
-        return any(map(self._lane.is_alive, jobs))
+        if batch:  # whichever job submitted them
+            return [hold for hold in holds if hold.batch and hold.key in self.tally.unanswered]
+        return [hold for hold in holds if hold.job == self._lane.job]
 
     def _end(self, hold: Hold, *, cut_off: bool) -> None:
         self._ledger.end(hold.id, cut_off=cut_off)

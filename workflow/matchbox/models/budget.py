@@ -1,7 +1,6 @@
 """Whether a call fits the budget at its worst. docs/budgets.md gives the reasoning."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from math import fsum
 
 from matchbox.config.model import Model
@@ -23,7 +22,6 @@ _ROUNDING_USD = 1e-9
 class Budget:
     def __init__(self, model: Model, price: Mapping[str, float] | None, ledger: Ledger) -> None:
         self.usd = model.budget_usd
-        self._price = price
         self._ledger = ledger
         self._limit = token_limit(model.asked)
         self._system = model.system or ""
@@ -45,16 +43,19 @@ class Budget:
         else:
             return None
         written = given if self._writes_cost_more else 0
-        worst = Usage(given, made, cache_write_tokens=written, rate=rate)
-        if self._price and self._ledger.markup > 1:
-            return replace(worst, reported_usd=worst.listed_usd(self._price) * self._ledger.markup)
-        return worst
+        return self._ledger.marked_up(Usage(given, made, cache_write_tokens=written, rate=rate))
 
     def must_go_alone(self, request: Request, rate: Rate) -> bool:
         """Until a reply shows what such a request costs. A batch with a limit does not wait."""
         if self.usd is None or len(request.pictures) in self._ledger.largest_input:
             return False
         return not (rate == "batch" and self._limit)
+
+    def most_at_once(self, rate: Rate, answers: int) -> int | None:
+        """With no token limit, other tasks' replies say little, so a job's own must earn trust."""
+        if self.usd is None or self._limit or (rate == "batch" and answers):
+            return None
+        return max(answers, 1)
 
     def fits(self, worst: Usage | None) -> bool:
         if self.usd is None:

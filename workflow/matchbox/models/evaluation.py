@@ -18,6 +18,7 @@ from matchbox.models.failure import Failure
 from matchbox.models.notices import warn
 from matchbox.models.purchase import Purchase
 from matchbox.models.stop_notice import StopNotice
+from matchbox.models.store.index import Index
 from matchbox.models.store.keys import ModelFolder
 from matchbox.models.store.lanes import Lane
 from matchbox.models.store.ledger import Ledger
@@ -34,6 +35,7 @@ _FROZEN = Failure(
 )
 _IN_A_BATCH = Failure("item", "waiting in a batch", "Run again later to collect it.")
 _NOT_ASKED = Failure("item", "not asked yet")
+_ABOUT_THE_REQUEST = ("item", "no_pictures", "silent")
 
 
 class Evaluation:
@@ -56,11 +58,10 @@ class Evaluation:
         self._places = {key: (task, at, n) for key, task, at, _, n in self._wanted()}
         self._stock = Stock(
             model,
-            self._folder,
+            Index(self._folder, self._places, Ledger(self._price)),
             lambda: ((key, request, n) for key, _, _, request, n in self._wanted()),
-            Ledger(self._price),
         )
-        self._tally = Tally([], False, lambda progress: None)
+        self._tally = Tally([])
 
     def missing(self) -> list[str]:
         return [key for key in self._places if not self._stock.find(key)]
@@ -83,7 +84,7 @@ class Evaluation:
         if model.frozen or not (keys or self._folder.tickets()):
             return
         random.shuffle(keys)  # so that a run cut short has a fair sample of the items
-        self._tally = tally = Tally(keys[:most], bool(self._price), report)
+        self._tally = tally = Tally(keys[:most], len(self._places) - len(keys), bool(self._price), report)
         credentials = read_credentials(model)
         if isinstance(credentials, Failure):
             tally.stop(credentials, shared=False)
@@ -128,10 +129,12 @@ class Evaluation:
         stopped = _FROZEN if self._model.frozen else self._tally.stopped
 
         def failure(key: str) -> Failure:
-            if key in waiting:
-                return stopped or _IN_A_BATCH
             own = self._tally.failures.get(key)
-            return own if own and (own.kind == "item" or not stopped) else stopped or _NOT_ASKED
+            if key in waiting and not self._tally.stop_is_shared:
+                return _IN_A_BATCH
+            if own and (own.kind in _ABOUT_THE_REQUEST or not stopped):
+                return own
+            return stopped or _NOT_ASKED
 
         return {key: failure(key) for key in missing}
 

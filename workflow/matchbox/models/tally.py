@@ -14,7 +14,14 @@ INTERRUPTED = Failure("fatal", "interrupted")
 
 
 class Tally:
-    def __init__(self, keys: list[str], priced: bool, report: Callable[[Progress], None]) -> None:
+    def __init__(
+        self,
+        keys: list[str],
+        stored: int = 0,
+        priced: bool = False,
+        report: Callable[[Progress], None] = lambda progress: None,
+    ) -> None:
+        """`keys` are to be bought, and `stored` more of the job's requests have answers."""
         self.unanswered = dict.fromkeys(keys)  # in the order of asking
         self.failures: dict[str, Failure] = {}  # the last of each request, if it is to be retried
         self.given_up: set[str] = set()
@@ -27,6 +34,7 @@ class Tally:
         self.stopped_by: Failure | None = None
         self.stop_is_shared = False
         self._total = len(keys)
+        self._stored = stored
         self._priced = priced
         self._causes: Counter[str] = Counter()
         self._report = report
@@ -35,6 +43,10 @@ class Tally:
     @property
     def stopped(self) -> Failure | None:
         return self.stopped_by or (INTERRUPTED if self.interruption.happened else None)
+
+    @property
+    def answers(self) -> int:
+        return self._stored + self._total - len(self.unanswered)
 
     def stop(self, failure: Failure, *, shared: bool) -> None:
         """A `shared` cause holds for the model's other jobs too."""

@@ -29,6 +29,11 @@ class Entry:
     key: str
     ending: Ending
 
+    @property
+    def finished(self) -> bool:
+        """Whether a higher token limit would have made no difference to it."""
+        return self.ending in ("complete", "refused")
+
     def reply(self) -> Reply:
         with self.path.open("rb") as file:
             file.seek(self.offset)
@@ -58,20 +63,16 @@ class Index:
         self.ledger = ledger or Ledger()
         self._wanted = wanted
         self._entries: dict[str, tuple[Entry, ...]] = {}
-        self._retired: set[str] = set()
+        self.retired: set[str] = set()
         self._cursors: dict[str, _Cursor] = {}
         self.refresh()
 
-    def answers(self, key: str) -> list[Entry]:
-        """Those that are not retired, the one that counts first."""
-        return sorted(e for e in self._entries.get(key, ()) if e.id not in self._retired)
-
     def find(self, key: str) -> Entry | None:
-        return next(iter(self.answers(key)), None)
+        return min(self._serving(key), default=None)
 
     def entries(self) -> Iterator[Entry]:
         for key in self._entries:
-            yield from self.answers(key)
+            yield from self._serving(key)
 
     def refresh(self) -> None:
         # Answers first, so that the holds which they settle need not be kept.
@@ -81,6 +82,9 @@ class Index:
                 cursor = self._cursors.get(path.name) or _Cursor(path, path.stem[:_STAMPED_NAME])
                 self._cursors[path.name] = cursor
                 self._read(cursor)
+
+    def _serving(self, key: str) -> Iterator[Entry]:
+        return (entry for entry in self._entries.get(key, ()) if entry.id not in self.retired)
 
     def _read(self, cursor: _Cursor) -> None:
         # Opened even if its size seems unchanged: only that makes NFS look at the file afresh.
@@ -114,7 +118,7 @@ class Index:
                 id = record.get("id", f"{cursor.landmark}+{cursor.offset}")
                 self.ledger.bill(id, usage, record.get("pictures"))
             case "retired":
-                self._retired.add(text_in(record, "id"))
+                self.retired.add(text_in(record, "id"))
             case "hold" if not self.ledger.has_seen(text_in(record, "id")):
                 self.ledger.hold(self._hold_in(record))
             case "released" | "cut_off":

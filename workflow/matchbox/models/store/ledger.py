@@ -1,7 +1,7 @@
 """What the store shows was billed, and what may yet be."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from matchbox.core.reply import Usage
 from matchbox.models.store.keys import ModelFolder
@@ -32,8 +32,9 @@ class Ledger:
         self.cut_off: dict[str, Hold] = {}  # calls whose bill will never be known
         self.largest: Usage | None = None  # the most input, and the most output, of any call
         self.largest_input: dict[int, int] = {}  # by the request's number of pictures
-        self.markup = 1.0  # the most by which a reported cost passed the price
         self._price = price
+        self._markup = 1.0  # the most by which a reported cost passed the price
+        self._dearest_usd = 0.0  # of the calls with a reported cost that the price puts at nothing
         self._billed_ids: set[str] = set()
         self._ended_ids: set[str] = set()
         self._held_usd = 0.0
@@ -42,7 +43,7 @@ class Ledger:
     @property
     def held_usd(self) -> float:
         """All that may be billed besides `spent_usd`."""
-        return self._held_usd + self._blind_holds * self.cost_usd(self.largest)
+        return self._held_usd + (self._blind_holds and self._blind_holds * self._largest_usd())
 
     def cost_usd(self, usage: Usage | None) -> float:
         if usage is None:
@@ -50,7 +51,14 @@ class Ledger:
         return usage.cost_usd(self._price) if self._price else usage.reported_usd or 0
 
     def worst_usd(self, hold: Hold) -> float:
-        return self.cost_usd(hold.worst or self.largest)
+        return self.cost_usd(hold.worst) if hold.worst else self._largest_usd()
+
+    def marked_up(self, usage: Usage) -> Usage:
+        """With the most that the endpoint may report for it, if that has passed the price."""
+        if not self._price or (self._markup == 1 and not self._dearest_usd):
+            return usage
+        most_usd = max(usage.listed_usd(self._price) * self._markup, self._dearest_usd)
+        return replace(usage, reported_usd=most_usd)
 
     def has_seen(self, id: str) -> bool:
         return id in self._billed_ids or id in self._ended_ids or id in self.holds
@@ -86,8 +94,14 @@ class Ledger:
         if pictures is not None:
             most_input = self.largest_input.get(pictures, 0)
             self.largest_input[pictures] = max(most_input, usage.input_tokens)
-        if usage.reported_usd and self._price and (listed_usd := usage.listed_usd(self._price)):
-            self.markup = max(self.markup, usage.reported_usd / listed_usd)
+        if usage.reported_usd and self._price:
+            if listed_usd := usage.listed_usd(self._price):
+                self._markup = max(self._markup, usage.reported_usd / listed_usd)
+            else:
+                self._dearest_usd = max(self._dearest_usd, usage.reported_usd)
+
+    def _largest_usd(self) -> float:
+        return self.cost_usd(self.largest and self.marked_up(self.largest))
 
     def _count(self, hold: Hold, sign: int) -> None:
         self._held_usd += sign * self.cost_usd(hold.worst)

@@ -22,27 +22,28 @@ class _Neighbour:
     index: Index
     keys: dict[str, str]  # its key for each of ours
 
-    def answers(self, key: str) -> list[Entry]:
-        return self.index.answers(self.keys[key])
+    def find(self, key: str) -> Entry | None:
+        return self.index.find(self.keys[key])
 
 
 class Stock:
-    def __init__(self, model: Model, folder: ModelFolder, wanted: Wanted, ledger: Ledger) -> None:
-        self.folder = folder
-        self.ledger = ledger  # of all the folders that ask the same thing
+    def __init__(self, model: Model, own: Index, wanted: Wanted) -> None:
+        self.folder = own.folder
+        self.ledger = own.ledger  # of all the folders that ask the same thing
         self._model = model
         self._wanted = wanted
         self._seen: set[Path] = set()
         self._twins: list[_Neighbour] = []
         self._lower_limits: list[_Neighbour] = []
-        self._own = Index(folder, ledger=ledger)
+        self._own = own
         self._meet_neighbours()
 
     def find(self, key: str) -> Entry | None:
-        twins = (entry for twin in self._twins for entry in twin.answers(key))
-        lower = (entry for folder in self._lower_limits for entry in folder.answers(key))
-        finished = (entry for entry in lower if entry.ending in ("complete", "refused"))
-        return self._own.find(key) or min(twins, default=None) or min(finished, default=None)
+        if entry := self._own.find(key):
+            return entry
+        twins = (entry for twin in self._twins if (entry := twin.find(key)))
+        lower = (e for folder in self._lower_limits if (e := folder.find(key)) and e.finished)
+        return min(twins, default=None) or min(lower, default=None)
 
     def in_batches(self, keys: Iterable[str]) -> dict[str, Hold]:
         """Those of the keys that wait in a batch, whoever submitted it."""
@@ -64,7 +65,7 @@ class Stock:
         """The likest folder that has answered some of these requests, under other settings."""
         for folder in self._near_folders():
             neighbour = self._read(folder, Ledger())
-            if any(neighbour.answers(key) for key in keys):
+            if any(map(neighbour.find, keys)):
                 return folder
         return None
 

@@ -105,7 +105,7 @@ class LiveTransport:
             self._calling.add(asyncio.current_task())
             try:
                 outcome = await client.send(order.request, order.params)
-            except asyncio.CancelledError:
+            except BaseException:
                 account.settle(holds[0], _DROPPED)
                 raise
             finally:
