@@ -12,6 +12,7 @@ from matchbox.models.failure import Failure, disk_failure
 from matchbox.models.store.keys import ModelFolder
 from matchbox.models.store.lanes import Lane
 from matchbox.models.store.ledger import Hold
+from matchbox.models.store.prices import keep_price
 from matchbox.models.store.stock import Stock
 from matchbox.models.store.writer import Writer
 from matchbox.models.tally import Tally
@@ -169,4 +170,6 @@ class Account:
     def _writer(self, folder: ModelFolder) -> Writer:
         if folder.path not in self._writers:
             self._writers[folder.path] = Writer(folder)
+            if self._ledger.price:
+                keep_price(folder, self._ledger.price)
         return self._writers[folder.path]

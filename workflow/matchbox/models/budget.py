@@ -1,6 +1,5 @@
 """Whether a call fits the budget at its worst. docs/budgets.md gives the reasoning."""
 
-from collections.abc import Mapping
 from math import fsum
 
 from matchbox.config.model import Model
@@ -20,7 +19,8 @@ _ROUNDING_USD = 1e-9
 
 
 class Budget:
-    def __init__(self, model: Model, price: Mapping[str, float] | None, ledger: Ledger) -> None:
+    def __init__(self, model: Model, ledger: Ledger) -> None:
+        price = ledger.price
         self.usd = model.budget_usd
         self._ledger = ledger
         self._limit = token_limit(model.asked)

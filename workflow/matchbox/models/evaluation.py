@@ -97,7 +97,7 @@ class Evaluation:
         Purchase(
             self._stock,
             self._lane,
-            Budget(model, self._price, self._stock.ledger),
+            Budget(model, self._stock.ledger),
             tally,
             stops,
             self._order,

@@ -50,6 +50,10 @@ class ModelFolder:
             keep_finished and has_lower_limit(self.asked, other.asked)
         )
 
+    def sources(self, keep_finished: bool) -> list["ModelFolder"]:
+        """This folder, and the others whose answers can serve its requests."""
+        return [self, *(f for f in self.neighbours() if f.can_serve(self, keep_finished))]
+
     def ticket(self, batch: str) -> Path:
         """Where a batch's own facts are kept, until nothing is left to do about it."""
         return self.path / "batches" / f"{batch}.json"
@@ -59,7 +63,6 @@ class ModelFolder:
 
     def retirements(self) -> list[str]:
         """Changes whenever a user asks again, which is how the workflow learns of it."""
-        folders = [self, *(f for f in self.neighbours() if f.can_serve(self, keep_finished=True))]
-        return sorted(
-            path.name for f in folders for path in f.path.glob(f"{RETIRED_PREFIX}*.jsonl")
-        )
+        pattern = f"{RETIRED_PREFIX}*.jsonl"
+        folders = self.sources(keep_finished=True)
+        return sorted(path.name for folder in folders for path in folder.path.glob(pattern))

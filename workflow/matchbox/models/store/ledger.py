@@ -32,7 +32,7 @@ class Ledger:
         self.cut_off: dict[str, Hold] = {}  # calls whose bill will never be known
         self.largest: Usage | None = None  # the most input, and the most output, of any call
         self.largest_input: dict[int, int] = {}  # by the request's number of pictures
-        self._price = price
+        self.price = price
         self._markup = 1.0  # the most by which a reported cost passed the price
         self._dearest_usd = 0.0  # of the calls with a reported cost that the price puts at nothing
         self._billed_ids: set[str] = set()
@@ -48,16 +48,16 @@ class Ledger:
     def cost_usd(self, usage: Usage | None) -> float:
         if usage is None:
             return 0
-        return usage.cost_usd(self._price) if self._price else usage.reported_usd or 0
+        return usage.cost_usd(self.price) if self.price else usage.reported_usd or 0
 
     def worst_usd(self, hold: Hold) -> float:
         return self.cost_usd(hold.worst) if hold.worst else self._largest_usd()
 
     def marked_up(self, usage: Usage) -> Usage:
         """With the most that the endpoint may report for it, if that has passed the price."""
-        if not self._price or (self._markup == 1 and not self._dearest_usd):
+        if not self.price or (self._markup == 1 and not self._dearest_usd):
             return usage
-        most_usd = max(usage.listed_usd(self._price) * self._markup, self._dearest_usd)
+        most_usd = max(usage.listed_usd(self.price) * self._markup, self._dearest_usd)
         return replace(usage, reported_usd=most_usd)
 
     def has_seen(self, id: str) -> bool:
@@ -94,8 +94,8 @@ class Ledger:
         if pictures is not None:
             most_input = self.largest_input.get(pictures, 0)
             self.largest_input[pictures] = max(most_input, usage.input_tokens)
-        if usage.reported_usd and self._price:
-            if listed_usd := usage.listed_usd(self._price):
+        if usage.reported_usd and self.price:
+            if listed_usd := usage.listed_usd(self.price):
                 self._markup = max(self._markup, usage.reported_usd / listed_usd)
             else:
                 self._dearest_usd = max(self._dearest_usd, usage.reported_usd)
