@@ -4,7 +4,6 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
 import pytest
-from matchbox.models.progress import Progress
 
 from endpoint import completion, error, in_turn
 from matchbox.config.model import Retry

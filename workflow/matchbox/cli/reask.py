@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from matchbox.cli.options import add_configfile
-from matchbox.config.loading import load_config
 from matchbox.config.model import Model
 from matchbox.core.errors import MatchboxError
 from matchbox.models.apis.endings import is_only_reasoning
 from matchbox.models.store.index import Entry, Index
 from matchbox.models.store.keys import ModelFolder
 from matchbox.models.store.writer import retire
+from matchbox.pipeline.configuration import load_config
 
 _KINDS: dict[str, tuple[str, Callable[[Entry], bool]]] = {
     "truncated": ("reached the token limit", lambda entry: entry.ending == "truncated"),
@@ -25,7 +25,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--model", metavar="NAME", help="its name in the config; default: every model")
     for kind, (what, _) in _KINDS.items():
-        add(f"--{kind}", dest="kinds", action="append_const", const=kind, help=f"replies that {what}")
+        add(
+            f"--{kind}",
+            dest="kinds",
+            action="append_const",
+            const=kind,
+            help=f"replies that {what}",
+        )
 
 
 def main(options: Namespace) -> int:
@@ -33,7 +39,7 @@ def main(options: Namespace) -> int:
         kinds = ", ".join(f"--{kind}" for kind in _KINDS)
         raise MatchboxError(f"say what to ask again: --model NAME, any of {kinds}, or both")
     config = load_config(options.configfile)
-    paid = [model for model in config.models if not model.baseline]
+    paid = [model for model in (*config.models, config.judge) if model and not model.baseline]
     chosen = [model for model in paid if options.model in (None, model.name)]
     if not paid:
         raise MatchboxError("the config has no model that calls an API; name one with --configfile")
@@ -56,7 +62,7 @@ def _set_aside(
     model: Model, others: list[Model], store: Path, kinds: list[str] | None
 ) -> Iterator[str]:
     def serves(folder: ModelFolder, entry: Entry, user: Model) -> bool:
-        return folder.identity == homes[user.name].identity or (
+        return folder.is_twin_of(homes[user.name]) or (
             entry.finished and folder.can_serve(homes[user.name], user.keep_finished)
         )
 
@@ -65,7 +71,8 @@ def _set_aside(
         entries = [
             entry
             for entry in Index(folder).entries()
-            if serves(folder, entry, model) and (not kinds or any(_KINDS[k][1](entry) for k in kinds))
+            if serves(folder, entry, model)
+            and (not kinds or any(_KINDS[k][1](entry) for k in kinds))
         ]
         if entries:
             undo = retire(folder, entries)

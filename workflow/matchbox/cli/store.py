@@ -4,12 +4,12 @@ from argparse import ArgumentParser, Namespace
 from math import fsum
 
 from matchbox.cli.options import add_configfile
-from matchbox.config.loading import load_config
 from matchbox.core.wording import counted, dollars, one_line
 from matchbox.models.notices import warn
 from matchbox.models.store.inventory import Inventory
 from matchbox.models.store.keys import LABEL, ModelFolder
 from matchbox.models.store.prices import last_price
+from matchbox.pipeline.configuration import load_config
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -18,14 +18,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def main(options: Namespace) -> int:
     config = load_config(options.configfile)
-    homes = [(m, ModelFolder(config.store, m.asked)) for m in config.models if not m.baseline]
+    paid = [model for model in (*config.models, config.judge) if model and not model.baseline]
+    homes = [(model, ModelFolder(config.store, model.asked)) for model in paid]
     counts, spends = [], []
     for path in sorted(config.store.glob("[!.]*/")):
         if not (folder := ModelFolder.at(path)):
             if any(path.glob("*.jsonl")):
                 warn(f"{path} is not listed: it was renamed, or its {LABEL} is missing or damaged")
             continue
-        users = [model for model, home in homes if home.identity == folder.identity]
+        users = [model for model, home in homes if folder.is_twin_of(home)]
         prices = [dict(model.price) for model in users if model.price]
         inventory = Inventory(folder, prices[0] if prices else last_price(folder))
         print(inventory.title())

@@ -121,14 +121,16 @@ class Account:
         holds: list[Hold] = []
         for order in orders:
             request = order.request
-            if self.stopped or (self._budget.must_go_alone(request, rate) and self._under_way(batch)):
+            if self.stopped or (
+                self._budget.must_go_alone(request, rate) and self.under_way(batch)
+            ):
                 break
             most = self._budget.most_at_once(rate, self.tally.answers)
             if most and len(self._own_holds(batch)) >= most:
                 break
             worst = self._budget.worst(request, rate)
             if not self._budget.fits(worst):
-                if not self._under_way(batch):
+                if not self.under_way(batch):
                     self._stock.refresh()  # a job that ended a moment ago may have freed money
                     if not self._budget.fits(worst):
                         # Not shared, as another job's calls may be cheaper.
@@ -146,7 +148,7 @@ class Account:
             self._ledger.hold(hold)
         return holds
 
-    def _under_way(self, batch: str | None) -> bool:
+    def under_way(self, batch: str | None) -> bool:
         """Whether a call is out that is worth waiting for. A batch is, only to another batch."""
         jobs = {hold.job for hold in self._ledger.holds.values() if batch or not hold.batch}
         return bool(self._own_holds(batch)) or any(map(self._lane.is_alive, jobs))

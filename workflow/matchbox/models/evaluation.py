@@ -84,7 +84,9 @@ class Evaluation:
         if model.frozen or not (keys or self._folder.tickets()):
             return
         random.shuffle(keys)  # so that a run cut short has a fair sample of the items
-        self._tally = tally = Tally(keys[:most], len(self._places) - len(keys), bool(self._price), report)
+        self._tally = tally = Tally(
+            keys[:most], len(self._places) - len(keys), bool(self._price), report
+        )
         credentials = read_credentials(model)
         if isinstance(credentials, Failure):
             tally.stop(credentials, shared=False)
@@ -106,7 +108,7 @@ class Evaluation:
         ).run()
         if tally.only_reasoning:
             warn(f"{model.name}: {ONLY_REASONING}")
-        if tally.interruption.happened:
+        if tally.signals:
             raise KeyboardInterrupt
 
     def samples(self) -> Iterator[Sample]:
@@ -131,7 +133,7 @@ class Evaluation:
         def failure(key: str) -> Failure:
             own = self._tally.failures.get(key)
             if key in waiting and not self._tally.stop_is_shared:
-                return _IN_A_BATCH
+                return own if own and key in self._tally.given_up else _IN_A_BATCH
             if own and (own.kind in _ABOUT_THE_REQUEST or not stopped):
                 return own
             return stopped or _NOT_ASKED

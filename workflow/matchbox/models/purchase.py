@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from matchbox.core.locks import Lock
+from matchbox.core.signals import on_stop_signal
 from matchbox.core.wording import counted
 from matchbox.models.account import Account
 from matchbox.models.budget import Budget
@@ -33,7 +34,7 @@ class Purchase:
     collector: Callable[[], Transport]
 
     def run(self) -> None:
-        with self.tally.interruption.listening():
+        with on_stop_signal(self.tally.signals.append):
             try:
                 with self.lane.show_life():
                     while (pause_s := self._round()) is not None:

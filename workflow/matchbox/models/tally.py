@@ -1,5 +1,6 @@
 """How one job's purchase stands."""
 
+import signal
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
@@ -7,7 +8,6 @@ from time import monotonic
 
 from matchbox.core.progress import Progress
 from matchbox.models.failure import Failure
-from matchbox.models.interruption import Interruption
 
 REPORT_EVERY_S = 1
 INTERRUPTED = Failure("fatal", "interrupted")
@@ -30,7 +30,7 @@ class Tally:
         self.spent_usd = 0.0
         self.unconfirmed_usd = 0.0
         self.blind_calls = 0  # cut off, with nothing to tell what they cost
-        self.interruption = Interruption()
+        self.signals: list[int] = []
         self.stopped_by: Failure | None = None
         self.stop_is_shared = False
         self._total = len(keys)
@@ -42,7 +42,12 @@ class Tally:
 
     @property
     def stopped(self) -> Failure | None:
-        return self.stopped_by or (INTERRUPTED if self.interruption.happened else None)
+        return self.stopped_by or (INTERRUPTED if self.signals else None)
+
+    @property
+    def drops_calls(self) -> bool:
+        """Only a second Ctrl-C does: one event can reach a job as several other signals."""
+        return self.signals.count(signal.SIGINT) > 1
 
     @property
     def answers(self) -> int:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from math import fsum
 
+from matchbox.config.secrets import masked
 from matchbox.core.wording import counted, dollars, one_line
 from matchbox.models.store.index import Index
 from matchbox.models.store.keys import ModelFolder
@@ -16,6 +17,7 @@ _IN_THE_TITLE = ("endpoint", "model")
 class Inventory:
     def __init__(self, folder: ModelFolder, price: Mapping[str, float] | None) -> None:
         self._folder = folder
+        self._asked = masked(folder.asked)
         self._index = index = Index(folder, ledger=Ledger(price))
         self._ledger = index.ledger
         self._answers = [e for e in index.entries() if e is index.find(e.key)]
@@ -24,11 +26,10 @@ class Inventory:
         self.spent_usd = self._ledger.spent_usd if is_known else None
 
     def title(self) -> str:
-        asked = self._folder.asked
-        return one_line(f"{asked['model']} at {asked['endpoint']}")
+        return one_line(f"{self._asked['model']} at {self._asked['endpoint']}")
 
     def rows(self) -> Iterator[tuple[str, str]]:
-        shown = (pair for pair in settings(self._folder.asked) if pair[0] not in _IN_THE_TITLE)
+        shown = (pair for pair in settings(self._asked) if pair[0] not in _IN_THE_TITLE)
         yield "settings", ", ".join(one_line(f"{name}: {value}", 120) for name, value in shown)
         yield "answers", "; ".join(self._counts())
         yield "spend", "; ".join(self._spend())

@@ -5,6 +5,7 @@ from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import Self
 
+from matchbox.config.variables import as_typed_out
 from matchbox.core.files import Json, digest, read_json
 from matchbox.core.request import Request
 from matchbox.models.store.sameness import has_lower_limit, identity
@@ -19,6 +20,8 @@ class ModelFolder:
     def __init__(self, store: Path, asked: Json) -> None:
         self.asked = asked
         self.identity = identity(asked)
+        # Release 1 knew no ${VARIABLE}, so its answers are filed under the values themselves.
+        self._identities = {self.identity, identity(as_typed_out(asked))}
         self._digest = digest(asked)
         self._readable = re.sub(r"[^A-Za-z0-9.]+", "-", asked["model"]).strip(".-")[:60]
         self.path = store / f"{self._readable}-{self._digest[:16]}"
@@ -45,8 +48,12 @@ class ModelFolder:
             if path != self.path and path not in known and (folder := self.at(path)):
                 yield folder
 
+    def is_twin_of(self, other: "ModelFolder") -> bool:
+        """Whether it was asked the same thing as `other`, perhaps in another spelling."""
+        return self.identity in other._identities
+
     def can_serve(self, other: "ModelFolder", keep_finished: bool) -> bool:
-        return self.identity == other.identity or (
+        return self.is_twin_of(other) or (
             keep_finished and has_lower_limit(self.asked, other.asked)
         )
 

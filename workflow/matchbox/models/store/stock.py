@@ -79,7 +79,7 @@ class Stock:
     def _meet_neighbours(self) -> None:
         for folder in self.folder.neighbours(self._seen):
             self._seen.add(folder.path)
-            if folder.identity == self.folder.identity:
+            if folder.is_twin_of(self.folder):
                 self._twins.append(self._read(folder, self.ledger))
             elif folder.can_serve(self.folder, self._model.keep_finished):
                 self._lower_limits.append(self._read(folder, Ledger()))

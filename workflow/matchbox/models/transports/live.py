@@ -58,8 +58,7 @@ class LiveTransport:
         announced = False
         while not (await asyncio.wait([finished], timeout=_GLANCE_S))[0]:
             account.tally.report()
-            interruption = account.tally.interruption
-            if interruption.happened and self._calling and not announced:
+            if account.tally.signals and self._calling and not announced:
                 announced = True
                 say(
                     f"{self._model.name}: waiting for the paid replies to {len(self._calling)} "
@@ -67,7 +66,7 @@ class LiveTransport:
                 )
             if account.stopped:
                 for worker in workers:
-                    if worker not in self._calling or interruption.drops_calls:
+                    if worker not in self._calling or account.tally.drops_calls:
                         worker.cancel()
         syncing.cancel()
         await client.close()
