@@ -1,7 +1,6 @@
 """Which transport serves a job."""
 
 from matchbox.config.model import Model, Retry
-from matchbox.core.errors import MatchboxError
 from matchbox.models.credentials import Credentials
 from matchbox.models.transports.interface import Transport
 
@@ -11,7 +10,9 @@ def open_transport(
 ) -> Transport:
     """Imports only now, as the SDK takes a second."""
     if batch:
-        raise MatchboxError(f"{model.name}: this matchbox cannot use batches; remove `batch`")
+        from matchbox.models.transports.batch.transport import BatchTransport
+
+        return BatchTransport(model, retry, credentials)
     from matchbox.models.transports.live import LiveTransport
 
     return LiveTransport(model, retry, credentials, concurrency)

@@ -1,0 +1,1 @@
+"""Buy answers through providers' batch APIs. docs/batches.md describes the steps."""

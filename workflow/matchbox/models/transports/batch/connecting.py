@@ -1,0 +1,21 @@
+"""Open the batch service that a model's API belongs to."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from matchbox.config.model import Model, Retry
+from matchbox.models.credentials import Credentials
+from matchbox.models.transports.batch.file_batches import FileBatches
+from matchbox.models.transports.batch.message_batches import MessageBatches
+from matchbox.models.transports.batch.providers import terms_of
+from matchbox.models.transports.batch.service import Service
+from matchbox.models.transports.client import Client
+
+
+@asynccontextmanager
+async def connect(model: Model, retry: Retry, credentials: Credentials) -> AsyncIterator[Service]:
+    client = Client(model, credentials, retry.idle_timeout_s)
+    try:
+        yield (MessageBatches if model.api == "messages" else FileBatches)(client, terms_of(model))
+    finally:
+        await client.close()
