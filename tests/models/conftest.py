@@ -6,23 +6,41 @@ from matchbox.models.evaluation import Evaluation
 from project import api_model
 
 
+def numbered(count):
+    return [Request(str(n), f"question {n}") for n in range(count)]
+
+
 @pytest.fixture
 def store(tmp_path):
     return tmp_path / "store"
 
 
 @pytest.fixture
-def evaluate(endpoint, store, tmp_path):
+def reports():
+    """What the jobs of `evaluate` said of their progress."""
+    return []
+
+
+@pytest.fixture
+def evaluate(endpoint, store, tmp_path, reports):
     """Ask the stand-in endpoint some questions, through the store and the real SDK."""
 
     def run(questions=1, repeats=1, shard=0, retry=None, **settings):
         if isinstance(questions, int):
-            questions = [Request(str(n), f"question {n}") for n in range(questions)]
+            questions = numbered(questions)
         path = tmp_path / f"requests-{len(questions)}.jsonl"
         write_requests(path, questions)
         model = Model(**api_model(endpoint, **settings))
         evaluation = Evaluation(model, store, {"task": path}, repeats, shard)
-        evaluation.buy(Retry(**{"attempts": 3, "backoff_s": 0.001, **(retry or {})}))
+        retry = Retry(**{"attempts": 3, "backoff_s": 0.001, **(retry or {})})
+        evaluation.buy(retry, report=reports.append)
         return evaluation
 
     return run
+
+
+@pytest.fixture
+def job_folder(tmp_path):
+    """Where `buying_job` finds 40 questions, and the same store as `evaluate`."""
+    write_requests(tmp_path / "asks.jsonl", numbered(40))
+    return tmp_path

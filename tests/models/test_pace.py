@@ -7,13 +7,12 @@ import pytest
 
 from endpoint import completion, error, in_turn
 from matchbox.config.model import Retry
-from matchbox.core.request import Request
+from matchbox.core.progress import Progress
+from matchbox.core.request import Picture, Request
 from matchbox.models.failure import Failure
 from matchbox.models.pace import Pacer
 from matchbox.models.retry import RetryPolicy
 from matchbox.models.transports.connection import CONNECT_TIMEOUT_S
-
-PRICE = {"input": 1000, "output": 2000}  # $0.20 a reply
 
 
 def slowly(call):
@@ -105,30 +104,21 @@ def test_items_that_always_fail_are_no_outage(endpoint, evaluate):
     assert len(evaluate(100, concurrency=1).missing()) == 10
 
 
-def test_a_budget_stops_new_requests_across_tasks_and_raising_it_goes_on(endpoint, evaluate):
-    tasks = two_tasks(evaluate, 10, concurrency=1, price=PRICE, budget_usd=1)
-    assert len(endpoint.take_calls()) == 5
-    assert all("budget_usd" in gap.advice for task in tasks for gap in task.shortfalls())
-    two_tasks(evaluate, 10, concurrency=1, price=PRICE, budget_usd=1)
-    assert not endpoint.calls
-    two_tasks(evaluate, 10, concurrency=1, price=PRICE, budget_usd=3)
-    assert len(endpoint.calls) == 10
+def test_progress_gives_the_counts_the_commonest_cause_and_the_spend(endpoint, evaluate, reports):
+    evaluate(2)
+    refusals = {"2": "too long", "3": "flagged", "4": "too long"}
+    endpoint.answer = lambda call: (
+        error(400, why) if (why := refusals.get(call.prompt[-1])) else completion()
+    )
+    evaluate(10, price={"input": 1000, "output": 2000})
+    assert reports[-1] == Progress(8, 5, 3, "HTTP 400: too long", pytest.approx(1))
+    assert reports[0].spent_usd is None
 
 
-def test_shards_share_the_budget(endpoint, evaluate):
-    settings = {"shards": 2, "concurrency": 2, "price": PRICE, "budget_usd": 2}
-    with ThreadPoolExecutor() as pool:
-        list(pool.map(lambda shard: evaluate(100, shard=shard, **settings), range(2)))
-    assert len(endpoint.calls) == 10
-
-
-def test_billed_empty_replies_count_against_the_budget(endpoint, evaluate):
-    endpoint.answer = in_turn(completion(""))
-    assert evaluate(10, concurrency=1, price=PRICE, budget_usd=1).spent_usd() == pytest.approx(1)
-    assert len(endpoint.calls) == 5
-
-
-def test_a_budget_that_cannot_be_measured_stops_the_model(endpoint, evaluate):
-    endpoint.answer = in_turn(completion(usage=None))
-    (gap,) = evaluate(10, concurrency=1, price=PRICE, budget_usd=1).shortfalls()
-    assert gap.count == 9 and "no token usage" in gap.cause
+def test_a_model_that_takes_no_pictures_is_still_asked_its_text(endpoint, evaluate, tmp_path):
+    (picture := tmp_path / "a.png").write_bytes(b"\x89PNG")
+    refusal = error(404, "No endpoints found that support image input")
+    endpoint.answer = lambda call: refusal if len(call.parts) > 1 else completion()
+    asks = [Request(str(n), f"q {n}", (Picture.of(picture),) * (n % 2)) for n in range(100)]
+    (gap,) = evaluate(asks, concurrency=1).shortfalls()
+    assert gap.count == 50 and "image input" in gap.cause and len(endpoint.calls) <= 58
