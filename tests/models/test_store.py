@@ -15,12 +15,14 @@ from matchbox.core.reply import Reply, Usage
 from matchbox.core.request import Picture, Request
 from matchbox.models.store import writer as store_writer
 from matchbox.models.store.index import Index
+from matchbox.models.store.inventory import Inventory
 from matchbox.models.store.keys import RETIRED_PREFIX, ModelFolder
 from matchbox.models.store.layout import FORMAT
-from matchbox.models.store.ledger import Hold
+from matchbox.models.store.ledger import Hold, Ledger
 
 ASKED = {"endpoint": "http://127.0.0.1:9/v1", "api": "chat", "model": "org/m", "params": {"n": 1}}
 KEY = "sk-a-secret/0123456789"
+LATER_REPLY = Reply("4", "", "unknown", "odd", Usage(10, 20, 5, 2, 3, reported_usd=0.02))
 
 
 def hold(folder, key):
@@ -153,7 +155,7 @@ def test_an_echoed_key_is_kept_nowhere(endpoint, evaluate, store, monkeypatch, e
     monkeypatch.setenv("MY_KEY", KEY)
     endpoint.answer = in_turn(echo)
     kept = repr(list(evaluate(api_key_env="MY_KEY").samples()))
-    kept += "".join(path.read_text() for path in store.glob("*/*"))
+    kept += "".join(path.read_text() for path in store.glob("[!.]*/*"))
     assert endpoint.calls[0].headers["authorization"] == f"Bearer {KEY}"
     assert KEY[:6] not in kept
 
@@ -182,6 +184,118 @@ def test_a_store_of_every_format_opens_whole(version):
     assert [reply.ending for reply in replies] == ["complete", "refused", "complete"]
     assert replies[2].text == "asked again"
     assert index.ledger.billed == Usage(50, 100, 25, 10)
+
+
+def write_every_kind_of_record(store):
+    """What tests/models/store-v1-ledger was made with."""
+    folder = ModelFolder(store, ASKED)
+    writer = store_writer.Writer(folder)
+    holds = [
+        Hold(f"id-{n}", f"key-{n}", "a", 0, 1, worst, 2**40, batch, folder)
+        for n, (worst, batch) in enumerate([*[(Usage(0, 1000), None)] * 4, (None, "b1")])
+    ]
+    for each in holds:
+        writer.add_hold(each)
+    writer.add_answer(holds[0], LATER_REPLY)
+    writer.add_charge(holds[1], Usage(10, 20, rate="flex"))
+    writer.end_hold(holds[2], cut_off=False)
+    writer.end_hold(holds[3], cut_off=True)
+    writer.close()
+
+
+@pytest.mark.parametrize("fresh", [False, True])
+def test_a_store_with_a_ledger_opens_whole(store, fresh):
+    write_every_kind_of_record(store)
+    folder = ModelFolder(store if fresh else Path(__file__).parent / "store-v1-ledger", ASKED)
+    index = Index(folder, ledger=(ledger := Ledger({"input": 0, "output": 1000})))
+    assert index.find("key-0").reply() == LATER_REPLY
+    assert ledger.spent_usd == pytest.approx(0.02 + 0.01)
+    assert ledger.held_usd == pytest.approx(1 + 0.02)
+    assert [(h.key, h.batch) for h in ledger.holds.values()] == [("key-4", "b1")]
+
+
+def test_release_1_finds_nothing_strange_in_what_is_written(store):
+    def shapes(root):
+        found = set()
+        for path in root.glob("*/[!.]*.jsonl"):
+            for record in map(json.loads, path.read_text().split("\n")[:-1]):
+                usage = record.get("reply", record).get("usage", ())
+                found.add(
+                    (record["format"], record["kind"], *sorted([*record.get("reply", ()), *usage]))
+                )
+        return found
+
+    write_every_kind_of_record(store)
+    assert len(shapes(store)) == 2 and shapes(store) < shapes(Path(__file__).parent / "store-v1")
+
+
+def rewrite(store, change):
+    records = [json.loads(line) for line in answers_file(store).read_text().splitlines()]
+    answers_file(store).write_text("".join(json.dumps(each) + "\n" for each in change(records)))
+
+
+def test_fields_and_kinds_of_a_later_release_are_ignored(endpoint, evaluate, store, capsys):
+    def add_news(records):
+        (record,) = records
+        record["new"] = record["reply"]["new"] = record["reply"]["usage"]["new"] = [1]
+        return [{"format": 1, "kind": "new"}, record | {"billing": {"new": 1, "rate": "new"}}]
+
+    before = list(evaluate().samples())
+    rewrite(store, add_news)
+    assert list(evaluate().samples()) == before and len(endpoint.calls) == 1
+    assert not capsys.readouterr().err
+
+
+JUNK = st.sampled_from([None, -1, 2, 1e999, 10**400, "", "x", [], [[]], {}, {"a": {}}, True])
+
+
+@settings(max_examples=150)
+@given(data=st.data())
+def test_no_damaged_value_stops_a_reader(tmp_path_factory, data):
+    write_every_kind_of_record(store := tmp_path_factory.mktemp("store"))
+    path = data.draw(
+        st.sampled_from([".jsonl", ".ledger"]).map(lambda s: next(store.glob(f"*/*{s}")))
+    )
+    lines = path.read_text().splitlines(keepends=True)
+    place = record = json.loads(data.draw(st.sampled_from(lines)))
+    record["id"] = "another"
+    while isinstance(place[name := data.draw(st.sampled_from(sorted(place)))], dict):
+        if data.draw(st.booleans()):
+            break
+        place = place[name]
+    place[name] = data.draw(JUNK)
+    lines.insert(data.draw(st.integers(0, 1)), json.dumps(record) + "\n")
+    path.write_text("".join([*lines, "[" * 100_000 + "\n"]))
+    inventory = Inventory(ModelFolder(store, ASKED), {"input": 1, "output": 1})
+    assert inventory.count >= 1 and 0.02 < inventory.spent_usd < 10 and list(inventory.rows())
+
+
+@pytest.mark.parametrize(
+    ("stored", "served", "calls"),
+    [
+        ({"finish_reason": "aborted", "text": "half"}, (ANSWER, "complete"), 2),
+        ({"finish_reason": "repetition"}, (ANSWER, "truncated"), 1),
+        ({"finish_reason": "content_filter: RECITATION"}, (ANSWER, "refused"), 1),
+        ({"finish_reason": "who knows"}, (ANSWER, "unknown"), 1),
+        ({"text": "<thought>hm</thought>4"}, ("4", "complete"), 1),
+    ],
+)
+def test_a_stored_reply_is_read_by_the_present_rules(
+    endpoint, evaluate, store, stored, served, calls
+):
+    evaluate()
+    rewrite(store, lambda records: [r | {"reply": r["reply"] | stored} for r in records])
+    job = evaluate(price={"input": 1000, "output": 2000})
+    reply = next(job.samples()).reply
+    assert (reply.text, reply.ending) == served and len(endpoint.calls) == calls
+    assert job.spent_usd() == pytest.approx(0.2 * calls)
+
+
+def test_a_copy_of_a_release_1_file_is_billed_once(store):
+    shutil.copytree(Path(__file__).parent / "store-v1", store)
+    (path,) = store.glob("*/2*.jsonl")
+    shutil.copy(path, path.with_stem("backup"))
+    assert Index(ModelFolder(store, ASKED)).ledger.billed == Usage(50, 100, 25, 10)
 
 
 def test_a_store_from_a_later_release_is_refused(evaluate, store):

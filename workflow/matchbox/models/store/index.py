@@ -8,6 +8,7 @@ from pathlib import Path
 from matchbox.core.errors import MatchboxError
 from matchbox.core.files import Json
 from matchbox.core.reply import Ending, Reply
+from matchbox.core.wording import counted
 from matchbox.models.apis.endings import reread
 from matchbox.models.notices import warn
 from matchbox.models.store.keys import ModelFolder
@@ -87,30 +88,35 @@ class Index:
         return (entry for entry in self._entries.get(key, ()) if entry.id not in self.retired)
 
     def _read(self, cursor: _Cursor) -> None:
+        skipped: list[int] = []
+        later_format = None
         # Opened even if its size seems unchanged: only that makes NFS look at the file afresh.
         with cursor.path.open("rb") as file:
             file.seek(cursor.offset)
             for line in file:
                 try:
-                    if line.strip():
-                        self._take(json.loads(line), cursor)
-                except MatchboxError:
-                    raise
+                    if (record := json.loads(line))["format"] > FORMAT:
+                        later_format = record["format"]
+                        skipped.append(cursor.offset)
+                    else:
+                        cursor.in_our_format = True
+                        self._take(record, cursor)
                 except _DAMAGE:
                     if not line.endswith(b"\n"):
                         break  # torn by a crash, or still being written
-                    warn(f"{cursor.path}: skipped a damaged line at byte {cursor.offset}")
+                    skipped += [cursor.offset] if line.strip() else []
                 cursor.offset += len(line)
+        # A file has one writer, and so one format: among our lines, another number is damage.
+        if later_format and not cursor.in_our_format:
+            raise MatchboxError(
+                f"{cursor.path} is in store format {later_format}, and this matchbox reads up to "
+                f"{FORMAT}; upgrade matchbox"
+            )
+        if skipped:
+            lines = counted(len(skipped), "damaged line")
+            warn(f"{cursor.path}: skipped {lines}, from byte {skipped[0]}")
 
     def _take(self, record: Json, cursor: _Cursor) -> None:
-        if record["format"] > FORMAT:
-            if cursor.in_our_format:  # a file has one writer, and so one format
-                raise ValueError("format")
-            raise MatchboxError(
-                f"{cursor.path} is in store format {record['format']}, and this matchbox reads up "
-                f"to {FORMAT}; upgrade matchbox"
-            )
-        cursor.in_our_format = True
         match record["kind"]:
             case "answer":
                 self._take_answer(record, cursor)

@@ -54,7 +54,7 @@ def usage_in(record: Json) -> Usage | None:
 
 def reply_in(record: Json) -> Reply:
     known = _known(record["reply"], _REPLY_TYPES)
-    if known["ending"] not in _ENDINGS:
+    if known.get("ending", "complete") not in _ENDINGS:
         known["ending"] = "unknown"
     return Reply(**known, usage=usage_in(record))
 

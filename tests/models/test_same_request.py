@@ -1,0 +1,154 @@
+from itertools import product
+
+import pytest
+
+import buying_job
+from endpoint import ANSWER, completion, in_turn
+from matchbox.config.model import Model
+from matchbox.core.files import digest
+from matchbox.core.request import Picture, Request
+from matchbox.models.store.keys import ModelFolder
+from matchbox.models.store.sameness import identity
+from project import api_model
+
+NO_CALLS = {"price": {"input": 1, "output": 1}, "budget_usd": 0}
+
+
+def stored_keys(store):
+    return "".join(path.read_text() for path in store.glob("*/*.jsonl"))
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "is_same"),
+    [
+        ({"temperature": 0}, {"temperature": 0.0}, True),
+        ({"a": {"b": [1.0, 2]}}, {"a": {"b": [1, 2.0]}}, True),
+        ({"service_tier": "flex"}, {}, True),
+        ({"service_tier": "flex"}, {"service_tier": "priority"}, True),
+        ({"temperature": 0}, {"temperature": 0.01}, False),
+        ({"temperature": 0}, {}, False),
+        ({"logprobs": True}, {"logprobs": 1}, False),
+        ({"a": "1"}, {"a": 1}, False),
+        ({"a": {"service_tier": "x"}}, {"a": {}}, False),
+    ],
+)
+def test_a_spelling_is_not_a_new_request(endpoint, evaluate, store, one, other, is_same):
+    evaluate(2, params=one)
+    samples = list(evaluate(3, params=other).samples())
+    assert len(endpoint.take_calls()) == (3 if is_same else 5)
+    assert all(sample.reply and sample.key in stored_keys(store) for sample in samples)
+    evaluate(3, params=one)
+    assert len(endpoint.calls) == (0 if is_same else 1)
+
+
+def test_an_address_is_the_same_in_capitals_and_with_its_usual_port():
+    urls = ["https://a.example/v1", "HTTPS://A.example:443/v1/", "https://a.example/V1"]
+    first, second, third = (identity(Model(name="m", base_url=url).asked) for url in urls)
+    assert first == second != third
+
+
+def test_spellings_that_were_bought_apart_keep_their_own_answers(endpoint, evaluate, store):
+    endpoint.answer = lambda call: completion(repr(call.body["top_p"]))
+    evaluate(params={"top_p": 1})
+    (first,) = store.glob("m-*")
+    hidden = first.rename(store / "hidden")
+    evaluate(params={"top_p": 1.0})
+    hidden.rename(first)
+    for top_p in (1, 1.0):
+        assert next(evaluate(params={"top_p": top_p}).samples()).reply.text == repr(top_p)
+
+
+def test_projects_with_other_shards_and_spellings_buy_a_request_once(endpoint, job_folder):
+    jobs = [
+        buying_job.start(api_model(endpoint, shards=n, params={"top_p": top_p}), job_folder, shard)
+        for n, top_p in ((2, 1), (3, 1.0))
+        for shard in range(n)
+    ]
+    assert list(map(buying_job.finish, jobs)) == [0] * 5
+    assert len(endpoint.calls) == len({call.prompt for call in endpoint.calls}) == 40
+
+
+def test_no_two_settings_share_an_answer(store):
+    a, b = Picture("a.png", "a" * 64), Picture("b.png", "b" * 64)
+    words = [None, "x", "y"]
+    keys = [
+        ModelFolder(store, Model(name="m", revision=revision, system=system).asked).key(
+            Request("id", prompt, pictures), repeat, own_seed
+        )
+        for revision, system, prompt in product(words, words, ["x", "y", "x\ny"])
+        for pictures in [(), (a,), (b,), (a, b), (b, a), (a, a)]
+        for repeat, own_seed in [(0, False), (1, False), (1, True)]
+    ]
+    assert len(set(keys)) == len(keys)
+
+
+@pytest.mark.parametrize("setting", ["revision", "system"])
+def test_another_revision_or_system_prompt_is_bought_quietly(endpoint, evaluate, capsys, setting):
+    for value in (None, "1", "1.0", None, "1"):
+        evaluate(keep_finished=True, **{setting: value})
+    assert len(endpoint.calls) == 3 and not capsys.readouterr().err
+
+
+def test_an_entry_without_the_later_settings_keeps_its_key(store):
+    model = Model(name="m", base_url="http://127.0.0.1:9/v1", params={"temperature": 0.0})
+    asked = {"endpoint": model.url, "api": "chat", "model": "m", "params": {"temperature": 0.0}}
+    folder = ModelFolder(store, model.asked)
+    request = Request("id", "prompt", (Picture("a.png", "a" * 64),))
+    assert folder.path.name == f"m-{digest(asked)[:16]}"
+    assert folder.key(request, 2) == digest([digest(asked), "prompt", "a" * 64, 2])
+
+
+def test_one_seed_for_all_repeats_is_warned_of_before_buying(endpoint, evaluate, capsys):
+    said = []
+    endpoint.answer = lambda call: said.append(capsys.readouterr().err) or completion()
+    evaluate(repeats=3, concurrency=1, params={"seed": 42})
+    assert said[0].startswith("warning: m: ") and "seed_per_repeat" in said[0]
+    assert [call.body["seed"] for call in endpoint.take_calls()] == [42] * 3
+
+    endpoint.answer = lambda call: completion(str(call.body["seed"]))
+    samples = evaluate(repeats=3, params={"seed": 42}, seed_per_repeat=True).samples()
+    assert [sample.reply.text for sample in samples] == [ANSWER, "43", "44"]
+    assert len(endpoint.calls) == 2 and not capsys.readouterr().err
+
+
+def test_a_near_match_is_named_before_buying(endpoint, evaluate, capsys):
+    evaluate(2)
+    elsewhere = endpoint.url.replace("127.0.0.1", "localhost")
+    evaluate([Request("new", "never asked")], base_url=elsewhere, **NO_CALLS)
+    assert not capsys.readouterr().err
+    evaluate(2, base_url=elsewhere, **NO_CALLS)
+    assert f'endpoint "{endpoint.url}" (here "{elsewhere}")' in capsys.readouterr().err
+
+
+def test_a_raised_limit_keeps_the_finished_replies_if_asked(endpoint, evaluate, capsys):
+    def answer(call):
+        limit = call.body.get("max_tokens")
+        is_long = call.prompt[-1] in "01"
+        return completion(str(limit), "length" if is_long and limit == 10 else "stop")
+
+    def texts(params, **settings):
+        return [s.reply.text for s in evaluate(4, params=params, **settings).samples()]
+
+    endpoint.answer = answer
+    texts({"max_tokens": 10})
+    assert texts({"max_tokens": 20}, keep_finished=True) == ["20", "20", "10", "10"]
+    assert texts({"max_completion_tokens": 30}, keep_finished=True) == ["20", "20", "10", "10"]
+    assert len(endpoint.calls) == 6 and not capsys.readouterr().err
+    assert texts({"max_tokens": 40}) == ["40"] * 4
+    assert "keep_finished" in capsys.readouterr().err
+    assert texts({"max_tokens": 5}, keep_finished=True) == ["5"] * 4
+    assert texts({"max_tokens": 50, "top_p": 0.5}, keep_finished=True) == ["50"] * 4
+
+
+def test_a_frozen_model_is_served_but_never_called(endpoint, evaluate):
+    evaluate(2)
+    (gap,) = evaluate(5, frozen=True, api_key_env="NOT_SET").shortfalls()
+    assert (gap.count, len(endpoint.calls)) == (3, 2) and "frozen" in gap.cause
+
+
+def test_a_reply_that_is_all_reasoning_is_bought_once_and_explained(endpoint, evaluate, capsys):
+    endpoint.answer = in_turn(completion(None, reasoning_content=ANSWER))
+    evaluate(2)
+    assert capsys.readouterr().err.count("reasoning parser") == 1
+    assert [s.reply.reasoning for s in evaluate(2).samples()] == [ANSWER] * 2
+    assert len(endpoint.calls) == 2
