@@ -34,6 +34,7 @@ KEY_VARIABLES = ["API_KEY", "OPENAI_API_KEY"]
 IGNORED_IN_CHAT = {
     "api.anthropic.com": ("reasoning_effort", "seed", "service_tier", "response_format"),
 }
+NO_FLEX_DISCOUNT = ("api.groq.com",)
 _FOR_ANY_ROW = {
     *("name", "baseline", "provider", "benchmarks", "regimes"),
     *("series", "released", "prompts"),
@@ -99,6 +100,7 @@ class Model(Section):
     requests_per_minute: float | None = Field(default=None, gt=0)
     shards: Count = 1
     price: Price | None = None
+    expected_output_tokens: Count | None = None
     budget_usd: float | None = Field(default=None, ge=0)
 
     _unlisted: bool = False
@@ -123,6 +125,10 @@ class Model(Section):
     def ignored_parameters(self) -> list[str]:
         ignored = IGNORED_IN_CHAT.get(self.host, ()) if self.api == "chat" else ()
         return [name for name in ignored if name in self.parameters]
+
+    @property
+    def has_flex_discount(self) -> bool:
+        return self.host not in NO_FLEX_DISCOUNT
 
     @property
     def why_no_price(self) -> str:

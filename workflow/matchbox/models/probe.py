@@ -11,6 +11,7 @@ from PIL import Image, ImageDraw
 from matchbox.config.model import Model, Retry
 from matchbox.core.reply import Reply
 from matchbox.core.request import Picture, Request, write_requests
+from matchbox.models.apis.endings import ONLY_REASONING, is_only_reasoning
 from matchbox.models.evaluation import Evaluation
 
 PROMPT = "What number is written in this picture? Answer with its digits only."
@@ -32,17 +33,34 @@ def probe(model: Model, store: Path, retry: Retry, *, with_image: bool) -> list[
             write_requests(path, [Request("check", PROMPT, (Picture.of(picture),))])
         else:
             write_requests(path, [Request("check", f"Repeat this number: {number}")])
-        evaluation = Evaluation(model.model_copy(update={"shards": 1}), store, {"check": path})
-        evaluation.buy(retry)
+        evaluation = buy_one(model, store, retry, path)
         (sample,) = evaluation.samples()
         if sample.reply is None:
             return [
                 Finding(False, f"{gap.cause}\n          {gap.advice}")
                 for gap in evaluation.shortfalls()
             ]
-    served = f" (served as {sample.reply.served_model!r})" if sample.reply.served_model else ""
-    accepted = Finding(True, f"the key, model and parameters are accepted{served}")
-    return [accepted, _sight(number, sample.reply)] if with_image else [accepted]
+    findings = [_accepted(model, sample.reply)]
+    if is_only_reasoning(sample.reply):
+        findings.append(Finding(False, ONLY_REASONING))
+    return [*findings, _sight(number, sample.reply)] if with_image else findings
+
+
+def buy_one(model: Model, store: Path, retry: Retry, requests: Path) -> Evaluation:
+    """One of the requests that the store lacks: live, and with little patience."""
+    at_once = model.model_copy(update={"shards": 1, "batch": False, "batch_wait_s": 0})
+    evaluation = Evaluation(at_once, store, {"check": requests})
+    evaluation.buy(retry.model_copy(update={"attempts": min(retry.attempts, 2)}), most=1)
+    return evaluation
+
+
+def _accepted(model: Model, reply: Reply) -> Finding:
+    served = f" (served as {reply.served_model!r})" if reply.served_model else ""
+    if ignored := ", ".join(f"`{name}`" for name in model.ignored_parameters):
+        return Finding(
+            False, f"the key and model work{served}, but this endpoint ignores {ignored}"
+        )
+    return Finding(True, f"the key, model and parameters are accepted{served}")
 
 
 def draw_number(number: str) -> Image.Image:

@@ -16,7 +16,6 @@ from matchbox.models.apis.fields import parsed
 from matchbox.models.credentials import Credentials
 from matchbox.models.failure import Failure, Fault
 
-NO_FLEX_DISCOUNT = "api.groq.com"
 # Stands for a picture's base64, which needs no escaping and so skips the JSON encoder.
 BASE64 = "\0picture"
 _BASE64_IN_JSON = json.dumps(BASE64)[1:].encode()
@@ -28,7 +27,7 @@ class Api(ABC):
     def __init__(self, model: Model, credentials: Credentials) -> None:
         self.model = model
         self.credentials = credentials
-        self._flex_rate: Rate = "standard" if model.host == NO_FLEX_DISCOUNT else "flex"
+        self._flex_rate: Rate = "flex" if model.has_flex_discount else "standard"
 
     @abstractmethod
     def turn(self, prompt: str, media_types: Sequence[str]) -> Json:
