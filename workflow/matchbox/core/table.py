@@ -7,10 +7,25 @@ from matchbox.core.wording import one_line
 
 
 @dataclass(frozen=True)
+class Answers:
+    """Which answers a number stands for: those that meet every condition that is set."""
+
+    task: str
+    model: str
+    slice: tuple[str, str] | None = None  # its name and value
+    outcome: str | None = None
+    verdict_by: str | None = None
+    before: str | None = None  # items dated in a month before this one, which is YYYY-MM
+    after: str | None = None
+    against: tuple[str, str] | None = None  # a task and a model: the items on which the two differ
+
+
+@dataclass(frozen=True)
 class Cell:
     text: str = ""
     value: float | None = None  # what a number sorts by
     tags: tuple[str, ...] = ()
+    answers: Answers | None = None
 
     @property
     def plain(self) -> str:
@@ -56,5 +71,5 @@ def columns_of(lines: Sequence[dict[str, Cell]]) -> list[Column]:
     return [Column(name, [line.get(name, Cell()) for line in lines]) for name in names]
 
 
-def count_cell(count: int) -> Cell:
-    return Cell(f"{count:,}", count)
+def count_cell(count: int, answers: Answers | None = None) -> Cell:
+    return Cell(f"{count:,}", count, answers=answers if count else None)

@@ -1,6 +1,7 @@
 """How numbers, names and tasks are put into words."""
 
 from collections.abc import Sequence
+from decimal import ROUND_HALF_UP, Decimal
 
 MARKS = (
     "A dot is an accuracy and a line its 95% interval. A hollow dot marks an incomplete row: "
@@ -13,8 +14,24 @@ METHOD = (
 )
 
 
+def rounded(number: float, decimals: int) -> str:
+    """The one way in which a shown number is rounded: a half goes up, away from zero."""
+    # Cut to twelve digits first, so that a half which binary cannot hold is still a half.
+    nearest = Decimal(f"{number:.12g}").scaleb(decimals).to_integral_value(ROUND_HALF_UP)
+    return f"{nearest.scaleb(-decimals):z,.{decimals}f}"
+
+
+def points(share: float) -> str:
+    """A difference of accuracies, in percentage points."""
+    return rounded(100 * share, 1)
+
+
 def percent(share: float, decimals: int = 1) -> str:
-    return f"{share:.{decimals}%}"
+    return rounded(100 * share, decimals) + "%"
+
+
+def p_value(p: float) -> str:
+    return "<0.001" if p < 0.001 else rounded(p, 3)
 
 
 def at_least(share: float, unanswered: int, decimals: int = 1) -> str:
@@ -27,11 +44,19 @@ def span(ends: Sequence[float]) -> str:
 
 
 def dollars(amount: float) -> str:
-    return f"${amount:,.{2 if amount >= 0.1 else 4}f}"
+    return "$" + rounded(amount, 2 if amount >= 0.1 else 4)
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Sequence[str], most: int = 4) -> str:
+    """As in "a, b and c", or "a, b and 7 more"."""
+    *first, last = (
+        names if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1} more"]
+    )
+    return f"{', '.join(first)} and {last}" if first else last
 
 
 def one_line(text: str, longest: int = 300) -> str:

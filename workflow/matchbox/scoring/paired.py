@@ -1,54 +1,77 @@
 """Paired tests between rows that answered the same items."""
 
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cache
+from itertools import combinations
 from math import erfc, exp, fsum, lgamma, log, sqrt
+from operator import sub
+from typing import Self
 
-import numpy as np
-from numpy.typing import NDArray
-
-Floats = NDArray[np.float64]
+from matchbox.scoring.records import Record, by_item
 
 
-def pairwise_p_values(low: Floats, high: Floats) -> Floats:
+@dataclass(frozen=True)
+class Shares:
+    """For each item, the share of its repeats that were correct, and that might have been."""
+
+    low: Sequence[float]
+    high: Sequence[float]
+
+    @classmethod
+    def of(cls, records: Iterable[Record]) -> Self:
+        items = sorted(by_item(records), key=lambda repeats: repeats[0].item.id)
+
+        def shares(*outcomes: str) -> list[float]:
+            return [sum(r.outcome in outcomes for r in item) / len(item) for item in items]
+
+        return cls(shares("correct"), shares("correct", "unanswered"))
+
+    def least_lead(self, other: Self) -> list[float]:
+        """Item by item, with every unanswered item counted against the lead."""
+        return list(map(sub, self.low, other.high))
+
+
+def pairwise_p_values(rows: Sequence[Shares]) -> list[list[float]]:
     """A symmetric matrix of two-sided p-values, with Holm's correction over all pairs.
 
-    `low[row, item]` is the share of repeats that were correct; `high` adds the unanswered.
     A lead is tested at its smallest, so that no row falls behind for what it was never asked.
     """
-    leads = np.array([_p_values_of_leads(row - high) for row in low])
-    pairs = np.triu_indices(len(low), 1)
-    adjusted = np.ones_like(leads)
-    adjusted[pairs] = holm(np.minimum(leads, leads.T)[pairs])
-    return np.minimum(adjusted, adjusted.T)
+    pairs = list(combinations(range(len(rows)), 2))
+    plain = [
+        min(_p_value(rows[a].least_lead(rows[b])), _p_value(rows[b].least_lead(rows[a])))
+        for a, b in pairs
+    ]
+    matrix = [[1.0] * len(rows) for _ in rows]
+    for (a, b), p in zip(pairs, holm(plain), strict=True):
+        matrix[a][b] = matrix[b][a] = p
+    return matrix
 
 
-def holm(p_values: Floats) -> Floats:
+def holm(p_values: Sequence[float]) -> list[float]:
     """As statsmodels' `multipletests`, whose import alone would triple the job's time."""
-    order = np.argsort(p_values)
-    adjusted = np.empty_like(p_values)
-    adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
-    return np.minimum(adjusted, 1)
+    adjusted, highest = [1.0] * len(p_values), 0.0
+    for place, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        highest = max(highest, p_values[index] * (len(p_values) - place))
+        adjusted[index] = min(highest, 1.0)
+    return adjusted
 
 
-def _p_values_of_leads(differences: Floats) -> Floats:
-    """A sign-flip test of each line of per-item differences, or 1 where they sum to no lead.
+def _p_value(differences: Sequence[float]) -> float:
+    """A sign-flip test of per-item differences, or 1 where they sum to no lead.
 
     Differences of one size make it McNemar's exact test. Repeats give them several sizes, and
     then the normal approximation serves.
     """
-    sizes = np.abs(differences)
-    losses, discordant = (differences < 0).sum(axis=1), (sizes > 0).sum(axis=1)
-    one_size = np.isclose(sizes.sum(axis=1), sizes.max(axis=1) * discordant, rtol=1e-12)
-    lead = differences.sum(axis=1).round(9)
-    spread = np.sqrt((differences**2).sum(axis=1))
-    z = np.divide(lead, spread, out=np.zeros_like(lead), where=spread > 0)
-    tails = [
-        0.5 if score <= 0 else _coin_tail(lost, flips) if exact else erfc(score / sqrt(2)) / 2
-        for exact, lost, flips, score in zip(
-            one_size, losses.tolist(), discordant.tolist(), z, strict=True
-        )
-    ]
-    return np.array([min(2 * tail, 1.0) for tail in tails])
+    lead = round(fsum(differences), 9)
+    if lead <= 0:
+        return 1.0
+    counts = Counter(filter(None, differences))
+    if len({round(abs(difference), 9) for difference in counts}) == 1:
+        losses = sum(count for difference, count in counts.items() if difference < 0)
+        return min(2 * _coin_tail(losses, counts.total()), 1.0)
+    return erfc(lead / sqrt(2 * fsum(difference**2 * n for difference, n in counts.items())))
 
 
 @cache

@@ -1,13 +1,10 @@
 """Rank one task's rows: the entries of its leaderboard.json."""
 
 from collections.abc import Callable, Sequence
-from statistics import fmean
-
-import numpy as np
 
 from matchbox.core.errors import MatchboxError
 from matchbox.core.files import Json
-from matchbox.scoring.paired import pairwise_p_values
+from matchbox.scoring.paired import Shares, pairwise_p_values
 from matchbox.scoring.records import Record
 from matchbox.scoring.row import SIGNIFICANCE, best_first
 
@@ -22,29 +19,14 @@ def rank(scores: Sequence[Json], records_of: Callable[[str], Sequence[Record]]) 
     scores = best_first(scores)
     # A baseline takes no rank from a model, and costs the models' tests no power.
     ranked = [score for score in scores if score["kind"] != "baseline"] or scores
-    shares = np.array([_item_shares(records_of(score["model"])) for score in ranked])
-    p_values = pairwise_p_values(shares[:, :, 0], shares[:, :, 1])
+    p_values = pairwise_p_values([Shares.of(records_of(score["model"])) for score in ranked])
     standings = {
-        score["model"]: _standing(score, ranked, row.tolist())
+        score["model"]: _standing(score, ranked, row)
         for score, row in zip(ranked, p_values, strict=True)
     }
     return [
         {key: score[key] for key in _FIRST_KEYS} | standings.get(score["model"], _UNRANKED) | score
         for score in scores
-    ]
-
-
-def _item_shares(records: Sequence[Record]) -> list[tuple[float, float]]:
-    """For each item, the share of its repeats that were correct, and that might have been."""
-    items: dict[str, list[str]] = {}
-    for record in records:
-        items.setdefault(record.item.id, []).append(record.outcome)
-    return [
-        (
-            fmean([outcome == "correct" for outcome in outcomes]),
-            fmean([outcome in ("correct", "unanswered") for outcome in outcomes]),
-        )
-        for _, outcomes in sorted(items.items())
     ]
 
 

@@ -34,6 +34,8 @@ class Row:
     cost_usd: float | None
     notes: list[str]
     provenance: Json
+    rule_correct: int | None = None
+    verdicts_by: dict[str, int] = field(default_factory=dict)
     pass_at_k: dict[str, float] = field(default_factory=dict)
     majority_vote: float | None = None
     rank: int | None = None
@@ -50,18 +52,15 @@ class Row:
         return str(self.provenance["grouping"])
 
     @property
-    def tags(self) -> tuple[str, ...]:
-        """What must stand beside the name wherever a score does."""
-        applies = {"baseline": self.kind == "baseline", "incomplete": self.unanswered > 0}
-        return tuple(tag for tag in applies if applies[tag])
+    def task(self) -> str:
+        return str(self.provenance["task"])
 
     @property
-    def setup(self) -> str:
-        """What makes scores on the same items comparable, in words."""
-        nouns = {"prompt": "prompt", "pictures": "pictures", "scoring": "rule"}
-        return ", ".join(
-            f"{self.provenance[key]} {noun}" for key, noun in nouns.items() if self.provenance[key]
-        )
+    def tags(self) -> tuple[str, ...]:
+        """What must stand beside the name wherever a score does."""
+        gaps = f"incomplete: {self.unanswered:,} unanswered"
+        applies = {"baseline": self.kind == "baseline", gaps: self.unanswered > 0}
+        return tuple(tag for tag in applies if applies[tag])
 
     def differs_from(self, other: "Row") -> bool:
         return self.p_holm[other.model] < SIGNIFICANCE

@@ -14,7 +14,7 @@ from matchbox.core.files import Json
 from matchbox.core.table import Cell
 from matchbox.core.wording import one_line
 from matchbox.report.tables.leaderboard import Leaderboard
-from matchbox.report.tables.score_cells import accuracy_cell
+from matchbox.report.tables.estimate import Estimate
 from matchbox.scoring.row import Row
 
 _BLUE, _GREY, _PALE = "#0b62a4", "#667080", "#dfe3e8"
@@ -101,7 +101,7 @@ def _draw_accuracies(axes: Axes, board: Leaderboard, labels: Sequence[str]) -> N
             axes.plot(row.accuracy_bounds, [y, y], c=_PALE, lw=10, solid_capstyle="butt")
         axes.plot(row.ci95, [y, y], color=colour, solid_capstyle="butt")
         axes.plot(row.accuracy, y, "o", color=colour, mfc=face, clip_on=False, zorder=3)
-        axes.text(1.135, y, accuracy_cell(row).text, ha="right", va="center_baseline")
+        axes.text(1.135, y, Estimate.of(row).text, ha="right", va="center_baseline")
     if board.reference:
         axes.axvline(board.reference.accuracy, color=_GREY, linestyle="--", linewidth=1)
         axes.text(

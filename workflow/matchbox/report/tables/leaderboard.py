@@ -1,19 +1,25 @@
 """One task's leaderboard, and its table."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 from matchbox.core.files import Json, typed
-from matchbox.core.table import Cell, Table, columns_of
+from matchbox.core.table import Cell, Table, columns_of, count_cell
 from matchbox.core.task import Reference
-from matchbox.core.wording import dollars, percent
-from matchbox.report.tables.score_cells import score_cells
+from matchbox.core.wording import percent, span
+from matchbox.report.tables import notes
+from matchbox.report.tables.estimate import Estimate, answers_of, cost_cell, share_cell
+from matchbox.report.tables.headline import headline
+from matchbox.report.tables.variants import Variants
 from matchbox.scoring.row import Row
 
-_MOST_NAMED = 4
+RANK, PROVIDER, MODEL, UNANSWERED = "Rank (range)", "Provider", "Model", "Unanswered (bounds)"
+_MOST_GROUP_COLUMNS = 6
+# These earn no point, yet do not show that the model's answer was wrong.
+_FLAGGED = ("truncated", "refused", "undecided")
+_REVIEWERS = {"judge": "Judged", "override": "Overridden"}
 
 
 @dataclass(frozen=True)
@@ -29,11 +35,27 @@ class Leaderboard:
 
     @property
     def task(self) -> str:
-        return str(self.rows[0].provenance["task"])
+        return self.rows[0].task
 
     @property
     def title(self) -> str:
         return str(self.rows[0].provenance["title"])
+
+    @property
+    def grouping(self) -> str:
+        return self.rows[0].grouping
+
+    @property
+    def groups(self) -> list[str]:
+        """The grouping's values; none if there is just one, which would repeat the accuracy."""
+        values = list(self.rows[0].slices[self.grouping])
+        return values if len(values) > 1 else []
+
+    @property
+    def group_columns(self) -> dict[str, str]:
+        """The groups by their headings, if they are few enough to stand in the leaderboard."""
+        few = len(self.groups) <= _MOST_GROUP_COLUMNS
+        return {self._heading(group): group for group in self.groups if few}
 
     @property
     def ranked(self) -> list[Row]:
@@ -48,67 +70,93 @@ class Leaderboard:
         """Those that occur."""
         return [o for o in self.rows[0].outcomes if any(row.outcomes[o] for row in self.rows)]
 
-    def _headline(self) -> str:
-        """Who is really ahead. Empty unless there are models to compare."""
-        if len(self.ranked) < 2 or self.ranked[0].kind == "baseline":
-            return ""
-        first = [row for row in self.ranked if row.rank_range and row.rank_range[0] == 1]
-        if len(first) == 1:
-            if all(map(first[0].differs_from, self.ranked[1:])):
-                return f"{first[0].model} is significantly ahead of every other model."
-            return f"{first[0].model} is the only model that no other is significantly ahead of."
-        names = [row.model for row in first[:_MOST_NAMED]]
-        last = names.pop() if len(first) <= _MOST_NAMED else f"{len(first) - _MOST_NAMED} more"
-        gaps = any(row.unanswered for row in first)
-        return (
-            f"No single leader: {', '.join(names)} and {last} could each be first"
-            f"{', once unanswered items are allowed for' if gaps else ''}."
-        )
+    @cached_property
+    def variants(self) -> Variants:
+        return Variants.among(self.rows)
+
+    def name_cell(self, row: Row) -> Cell:
+        return Cell(row.model, tags=row.tags + self.variants.differences[row.model])
 
     @cached_property
     def table(self) -> Table:
         lines = [self._line(row) for row in self.rows]
         if self.reference:
-            lines.append(_reference_line(self.reference))
+            lines.append(self._reference_line(self.reference))
         columns = [c for c in columns_of(lines) if any(cell.text for cell in c.cells)]
         description = self.rows[0].provenance["description"]
-        return Table(self.title, description, columns, list(self._notes()), self._headline())
+        return Table(self.title, description, columns, list(self._notes()), headline(self.ranked))
 
-    @cached_property
-    def _setups(self) -> dict[str, str]:
-        """A tag for each set-up but the commonest, which comes first."""
-        counts = Counter(row.setup for row in self.rows).most_common()
-        return {setup: f"set-up {n}" if n > 1 else "" for n, (setup, _) in enumerate(counts, 1)}
+    def _heading(self, group: str) -> str:
+        """Keeps a subset named Model or Accuracy from taking that column's place."""
+        taken = group in self._scores(self.rows[0], {}) or group in (RANK, PROVIDER, MODEL)
+        return f"{self.grouping.capitalize()} {group}" if taken else group
 
     def _line(self, row: Row) -> dict[str, Cell]:
-        tags = filter(None, [*row.tags, self._setups[row.setup]])
-        line = {
-            "Rank (range)": _rank_cell(row),
-            "Provider": Cell(row.provider or ""),
-            "Model": Cell(row.model, tags=tuple(tags)),
-            **score_cells(row),
+        names = {
+            RANK: _rank_cell(row),
+            PROVIDER: Cell(row.provider or ""),
+            MODEL: self.name_cell(row),
         }
-        if row.pass_at_k:
-            best = row.pass_at_k[str(row.repeats)]
-            line[f"pass@{row.repeats}"] = Cell(percent(best), best)
-        if row.majority_vote is not None:
-            line["Majority vote"] = Cell(percent(row.majority_vote), row.majority_vote)
-        if row.cost_usd is not None:
-            line["Cost"] = Cell(dollars(row.cost_usd), row.cost_usd)
-        return line
+        return names | self._scores(row, self.group_columns)
+
+    def _scores(self, row: Row, groups: dict[str, str]) -> dict[str, Cell]:
+        estimate, answers = Estimate.of(row), answers_of(row)
+        right = replace(answers, outcome="correct")
+        line = {
+            "Accuracy": estimate.cell,
+            "95% interval": estimate.interval_cell,
+            "Correct": Cell(f"{row.correct}/{row.total}", row.correct, answers=right),
+        }
+        if self._reviewers and row.rule_correct is not None:
+            line["By rules"] = Cell(
+                f"{row.rule_correct}/{row.total}", row.rule_correct, (), answers
+            )
+        for heading, group in groups.items():
+            line[heading] = Estimate.of_slice(row, self.grouping, group).cell
+        if "unanswered" in self.outcomes:
+            line[UNANSWERED] = _unanswered_cell(row)
+        for outcome in (outcome for outcome in _FLAGGED if outcome in self.outcomes):
+            count = row.outcomes[outcome]
+            line[outcome.capitalize()] = count_cell(count, replace(answers, outcome=outcome))
+        for reviewer in self._reviewers:
+            count = row.verdicts_by.get(reviewer, 0)
+            line[_REVIEWERS[reviewer]] = count_cell(count, replace(answers, verdict_by=reviewer))
+        for k in sorted({other.repeats for other in self.rows} - {1}):
+            share = row.pass_at_k.get(str(k))
+            line[f"pass@{k}"] = Cell() if share is None else share_cell(row, share)
+        vote = row.majority_vote
+        line["Majority vote"] = Cell() if vote is None else share_cell(row, vote)
+        return line | {"Cost": cost_cell(row)}
+
+    @cached_property
+    def _reviewers(self) -> list[str]:
+        return [who for who in _REVIEWERS if any(row.verdicts_by.get(who) for row in self.rows)]
+
+    def _reference_line(self, reference: Reference) -> dict[str, Cell]:
+        shares = {name: reference.groups.get(group) for name, group in self.group_columns.items()}
+        return {
+            RANK: Cell("–"),
+            MODEL: Cell(reference.name, tags=("published reference",)),
+            "Accuracy": Cell(percent(reference.accuracy), reference.accuracy),
+            "Correct": Cell(f"{reference.correct}/{reference.total}", reference.correct),
+            **{name: Cell(percent(s), s) for name, s in shares.items() if s is not None},
+        }
 
     def _notes(self) -> Iterator[str]:
-        usual, *others = self._setups
-        yield f"Set-up: {usual}."
-        for setup in others:
-            yield f"Rows marked {self._setups[setup]} differ, so compare with care: {setup}."
-        if any(row.unanswered for row in self.rows):
-            yield (
-                "An incomplete row has items with no reply, which are not the model's mistakes. "
-                "Its accuracy (≥) counts them as wrong; its upper bound counts them as right."
-            )
+        if self.variants.usual:
+            yield f"Set-up: {', '.join(self.variants.usual)}."
+        if any(self.variants.differences.values()):
+            yield notes.VARIANTS
+        if self.group_columns and (note := self.rows[0].provenance.get("grouping_note")):
+            yield note
+        if "unanswered" in self.outcomes:
+            yield from (notes.OUTCOMES["unanswered"], notes.BOUNDS)
+        yield from (notes.OUTCOMES[outcome] for outcome in _FLAGGED if outcome in self.outcomes)
+        if self._reviewers:
+            yield notes.REVIEWED
+        yield from notes.repeat_notes(self.rows)
         if any(row.kind == "baseline" for row in self.rows):
-            yield "A baseline is a program, not a model. Beside models it takes no rank."
+            yield notes.BASELINE
         if self.reference:
             yield self.reference.note
         for row in self.rows:
@@ -122,11 +170,7 @@ def _rank_cell(row: Row) -> Cell:
     return Cell(f"{row.rank} ({best}–{worst})" if best < worst else str(row.rank), row.rank)
 
 
-def _reference_line(reference: Reference) -> dict[str, Cell]:
-    return {
-        "Rank (range)": Cell("–"),
-        "Model": Cell(reference.name, tags=("published reference",)),
-        "Accuracy": Cell(percent(reference.accuracy), reference.accuracy),
-        "Correct": Cell(f"{reference.correct}/{reference.total}", reference.correct),
-        **{n: Cell(percent(share, 0), share) for n, share in reference.groups.items()},
-    }
+def _unanswered_cell(row: Row) -> Cell:
+    count = count_cell(row.unanswered, replace(answers_of(row), outcome="unanswered"))
+    bounds = f" ({span(row.accuracy_bounds)})" if row.unanswered else ""
+    return replace(count, text=count.text + bounds)

@@ -41,7 +41,7 @@ def escape(text: str) -> str:
 
 
 def _cell(cell: Cell) -> str:
-    return escape(cell.text) + (f" *({', '.join(cell.tags)})*" if cell.tags else "")
+    return escape(cell.text) + (f" *({escape(', '.join(cell.tags))})*" if cell.tags else "")
 
 
 def _line(cells: Iterable[str]) -> str:

@@ -1,0 +1,45 @@
+"""Who is ahead, in a sentence or two that claim no more than the tests do."""
+
+from collections.abc import Sequence
+
+from matchbox.core.wording import at_least, listed, span
+from matchbox.scoring.row import Row
+
+
+def headline(ranked: Sequence[Row]) -> str:
+    """Empty unless there are models to compare."""
+    if len(ranked) < 2 or ranked[0].kind == "baseline":
+        return ""
+    if all(row.unanswered == row.total for row in ranked):
+        return "No model has answered, so there is nothing to compare."
+    best = ranked[0].accuracy
+    # A row with no answer at all does not tie with those that got every answer wrong.
+    first = [row for row in ranked if row.accuracy == best and row.unanswered < row.total]
+    others = [row for row in ranked if row not in first]
+    rivals = [row for row in others if not all(leader.differs_from(row) for leader in first)]
+    unplaced = [row for row in rivals if _too_incomplete(row, best)]
+    close = [row for row in rivals if row not in unplaced]
+
+    names = listed([row.model for row in first])
+    score = at_least(best, sum(row.unanswered for row in first))
+    lead = f"{names} {'scores highest' if len(first) == 1 else 'tie for first'} with {score}"
+    if close:
+        scores = [f"{row.model} ({at_least(row.accuracy, row.unanswered)})" for row in close]
+        lead += f", but the lead over {listed(scores)} is not significant"
+    elif len(unplaced) < len(others):
+        lead += (
+            f", significantly ahead of every other model{' that can be placed' * bool(unplaced)}"
+        )
+    if not unplaced:
+        return f"{lead}."
+    bounds = [
+        f"{row.model} ({span(row.accuracy_bounds)}, with {row.unanswered:,} unanswered)"
+        for row in unplaced
+    ]
+    return f"{lead}. Too incomplete to place: {listed(bounds)}."
+
+
+def _too_incomplete(row: Row, best: float) -> bool:
+    """Whether it is unanswered items, more than chance, that leave its place open."""
+    low, high = row.accuracy_bounds
+    return row.unanswered == row.total or (row.ci95[1] < best and high - low >= (best - low) / 2)

@@ -1,0 +1,43 @@
+"""What a table's words and marks mean. Each note is shown only under a table that needs it."""
+
+from collections.abc import Iterator, Sequence
+
+from matchbox.scoring.row import Row
+
+OUTCOMES = {
+    "undecided": "Undecided: the grader could not tell whether the answer is right, so it earns no "
+    "point.",
+    "no_answer": "No answer: the model finished its reply without a final answer that can be read. "
+    "That is its own miss.",
+    "truncated": "Truncated: the reply reached the token limit with no answer, and earns no point.",
+    "refused": "Refused: the model declined, or its reply was filtered, and earns no point.",
+    "unanswered": "Unanswered: no reply was had, as when a call failed. That is not the model's "
+    "mistake, and leaves its row incomplete.",
+}
+BOUNDS = (
+    "≥ marks a lower bound: scores count unanswered items as wrong, and costs leave them out. "
+    "A row's upper bound counts them as right."
+)
+BASELINE = "A baseline is a program, not a model. Beside models it takes no rank."
+REVIEWED = (
+    "Judged and overridden count the verdicts that came from the judge, a model, or from the file "
+    "of corrections. By rules is the number correct without them."
+)
+VARIANTS = "Words beside a name say how that row's set-up differs, which can account for a gap."
+PASS_AT_K = "pass@k is the chance that k of an item's repeats hold a correct answer."
+P_VALUES = (
+    "A p-value is the chance of so large a difference if the two were equally good. These have "
+    "Holm's correction for the number of pairs, and count unanswered items against a lead. "
+    "Under 0.05 is significant; a higher one does not show that the two are equal."
+)
+MAJORITY = "Majority vote scores each item's commonest answer."
+
+
+def repeat_notes(rows: Sequence[Row]) -> Iterator[str]:
+    if any(row.repeats > 1 for row in rows):
+        yield (
+            "With repeats, each item is asked several times, and accuracy is the mean over all "
+            f"the answers. {PASS_AT_K}"
+        )
+    if any(row.majority_vote is not None for row in rows):
+        yield MAJORITY

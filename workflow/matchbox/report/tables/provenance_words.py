@@ -1,0 +1,77 @@
+"""Where a row came from, in words."""
+
+import json
+
+from matchbox.core.files import Json
+from matchbox.core.wording import counted
+from matchbox.scoring.row import Row
+
+NONE_SENT, NOT_RECORDED = "none sent", "not recorded"
+_RATES = {
+    "input": "input",
+    "cached_input": "cached input",
+    "cache_write": "cache writes",
+    "output": "output",
+}
+
+
+def provenance(row: Row) -> dict[str, str]:
+    """By label. Prompts are whole, and can hold line breaks. What cannot apply is left out."""
+    known = row.provenance
+    # We saw every request but an imported row's, so only there can something be unknown.
+    absent = NOT_RECORDED if row.kind == "imported" else NONE_SENT
+    series, served = known.get("series"), ", ".join(known["served_models"])
+    times = dict.fromkeys(filter(None, [known["first_answer"], known["last_answer"]]))
+    of_a_model = {
+        "Endpoint": known["endpoint"] or NOT_RECORDED,
+        "API": known["api"],
+        "Model asked": known["model"] or NOT_RECORDED,
+        "Revision": known.get("revision"),
+        "Models served": served or NOT_RECORDED,
+        "Series": series and f"{series['name']}, step {series['step']:,.12g}",
+        "Released": known.get("released"),
+        "System prompt": known.get("system") or absent,
+        "Parameters": _parameters(known["params"]) or absent,
+        "Price": _price(known.get("price")),
+        "Answered": " to ".join(times) or NOT_RECORDED,
+    }
+    words = {
+        "Imported from": known["imported_from"],
+        **({} if row.kind == "baseline" else of_a_model),
+        "Items": f"{counted(row.items, 'item')} from {known['source']}, "
+        + ("asked once" if row.repeats == 1 else f"each asked {row.repeats} times"),
+        "Data version": known.get("data_version") or NOT_RECORDED,
+        "Seed": known.get("seed"),
+        "Prompt": _named(known["prompt"]),
+        "Prompt text": known.get("prompt_template") or NOT_RECORDED,
+        "Pictures": _named(known["pictures"]) if known["pictures"] else absent,
+        "Scoring rule": known["scoring"],
+        "Items, SHA-256": known["items_sha256"],
+        "Pictures, SHA-256": known["pictures_sha256"],
+        "Prompt, SHA-256": known["prompt_sha256"],
+        "matchbox": known["matchbox_version"],
+    }
+    return {label: str(value) for label, value in words.items() if value is not None}
+
+
+def _named(name: str | None) -> str:
+    return NOT_RECORDED if name in (None, "unknown") else str(name)
+
+
+def _parameters(params: Json | None) -> str:
+    return ", ".join(f"{k} {json.dumps(v, ensure_ascii=False)}" for k, v in (params or {}).items())
+
+
+def _price(price: Json | None) -> str | None:
+    if not price:
+        return None
+    # A rate is a setting, so it is given as it was set and not rounded.
+    rates = [
+        f"${price[key]:g} {noun}" for key, noun in _RATES.items() if price.get(key) is not None
+    ]
+    origin = [
+        f"{word} {price[key]}"
+        for word, key in (("from", "source"), ("on", "date"))
+        if price.get(key)
+    ]
+    return " ".join([f"{', '.join(rates)}, per million tokens{',' * bool(origin)}", *origin])

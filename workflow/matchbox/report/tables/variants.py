@@ -1,0 +1,107 @@
+"""What a table's rows share in their set-up, and how each differs from the others."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from matchbox.core.files import digest
+from matchbox.core.wording import one_line
+from matchbox.scoring.row import Row
+
+_BRIEF = 24
+_NO_SYSTEM = "no system prompt"
+
+# One side of the set-up, in a few words, for each row to which it applies.
+Facet = dict[str, str]
+
+
+@dataclass(frozen=True)
+class Variants:
+    usual: Sequence[str]
+    differences: dict[str, tuple[str, ...]]  # by row
+
+    @classmethod
+    def among(cls, rows: Sequence[Row]) -> Self:
+        # A baseline is not swayed by a prompt, so beside models its set-up is no difference.
+        models = [row for row in rows if row.kind != "baseline"] or rows
+        usual: list[str] = []
+        differences: dict[str, tuple[str, ...]] = {row.model: () for row in rows}
+        for facet in _shared_facets(rows):
+            common = _commonest(facet, models)
+            usual += [common] if common and common != _NO_SYSTEM else []
+            for row in models:
+                if facet.get(row.model, common) != common:
+                    differences[row.model] += (facet[row.model],)
+        for facet in _own_facets(models):
+            for name, words in facet.items():
+                differences[name] += (words,)
+        return cls(usual, differences)
+
+
+def _commonest(facet: Facet, models: Sequence[Row]) -> str | None:
+    """None if no value stands out. Baselines, which get the task's own prompt, break a tie."""
+    counts = Counter(facet[row.model] for row in models if row.model in facet)
+    overall = Counter(facet.values())
+    weights = {words: (n, overall[words], words == _NO_SYSTEM) for words, n in counts.items()}
+    best = [words for words in weights if weights[words] == max(weights.values())]
+    return best[0] if len(best) == 1 else None
+
+
+def _shared_facets(rows: Sequence[Row]) -> Iterator[Facet]:
+    yield _prompts(rows)
+    for key, noun in (("pictures", "pictures"), ("scoring", "rule")):
+        yield {name: f"{value} {noun}" for name, value in _values(rows, key).items()}
+    asked = [row for row in rows if row.kind == "model"]
+    systems = _briefly(_values(asked, "system"), "system “", "”")
+    yield {row.model: systems.get(row.model, _NO_SYSTEM) for row in asked}
+
+
+def _own_facets(rows: Sequence[Row]) -> Iterator[Facet]:
+    """The revision, and the parameters that tell entries of one model apart."""
+    yield _briefly(_values(rows, "revision"), "revision ")
+    entries: dict[str, list[Row]] = {}
+    for row in rows:
+        if model := row.provenance.get("model"):
+            entries.setdefault(model, []).append(row)
+    for same_model in entries.values():
+        params = {row.model: row.provenance["params"] or {} for row in same_model}
+        for key in sorted({key for sent in params.values() for key in sent}):
+            values = {
+                name: json.dumps(sent[key]).strip('"')
+                for name, sent in params.items()
+                if key in sent
+            }
+            if len(values) < len(params) or len(set(values.values())) > 1:
+                yield _briefly(values, f"{key}=")
+
+
+def _prompts(rows: Sequence[Row]) -> Facet:
+    """By name, with the start of its hash where two texts have one name."""
+    names, hashes = _values(rows, "prompt"), _values(rows, "prompt_sha256")
+    texts: dict[str, set[str]] = {}
+    for row, text in hashes.items():
+        texts.setdefault(names.get(row, ""), set()).add(text)
+    return {
+        row: f"{name} prompt"
+        + (f" {hashes[row][:6]}" if row in hashes and len(texts[name]) > 1 else "")
+        for row, name in names.items()
+    }
+
+
+def _values(rows: Iterable[Row], key: str) -> dict[str, str]:
+    return {row.model: row.provenance[key] for row in rows if row.provenance.get(key)}
+
+
+def _briefly(texts: dict[str, str], before: str, after: str = "") -> Facet:
+    """Each text's start, and the start of its hash where two texts start alike."""
+    starts = {text: one_line(text, _BRIEF) for text in texts.values()}
+    counts = Counter(starts.values())
+    return {
+        name: before
+        + starts[text]
+        + after
+        + (f" {digest(text)[:6]}" if counts[starts[text]] > 1 else "")
+        for name, text in texts.items()
+    }
