@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
+from matchbox.benchmarks.parts import AnswerView, ItemView
 from matchbox.core.files import Json
 from matchbox.core.request import Request
 from matchbox.core.task import Description, Item, Prompt, Task
@@ -108,6 +109,9 @@ class Items(Protocol):
     def check_import(self, item: Item, row: Row) -> None:
         """Refuse an imported record that has this item's id, but shows that it is another's."""
 
+    def date_of(self, item: Item) -> str | None:
+        """When the item became public, as YYYY-MM or YYYY-MM-DD."""
+
 
 class Grading(Protocol):
     def grade(self, task: Task, item: Item, reply: str) -> Verdict: ...
@@ -116,16 +120,19 @@ class Grading(Protocol):
         """How to group equal answers for a majority vote; None if the task has no vote."""
 
 
+class Judging(Protocol):
+    """What `grading` also has if a task is `judged`."""
+
+    def case(self, task: Task, item: Item) -> tuple[str, str]:
+        """The problem as it was shown, and its gold answer."""
+
+
 class Baselines(Protocol):
     def answer(self, baseline: str, task: Task, request: Request, repeat: int) -> str:
         """Like a model, a baseline sees only the request."""
 
 
 class Views(Protocol):
-    @property
-    def ASSETS(self) -> Sequence[Path]:
-        """The scripts and styles that draw its views on the page."""
+    def item_view(self, task: Task, item: Item) -> ItemView: ...
 
-    def item_view(self, task: Task, item: Item) -> Json: ...
-
-    def answer_view(self, task: Task, item: Item, reply: str, extracted: str) -> Json: ...
+    def answer_view(self, task: Task, item: Item, reply: str, extracted: str) -> AnswerView: ...
