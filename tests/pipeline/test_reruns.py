@@ -84,7 +84,7 @@ def test_an_edit_reruns_its_own_stages_and_branch(project, endpoint, own_checkou
     project.snakemake()
     assert len(endpoint.take_calls()) == 8
 
-    edit(library / "benchmarks/mathsticks/board_rule.py")
+    edit(library / "benchmarks/mathsticks/replies/board_rule.py")
     assert project.snakemake().jobs == dict.fromkeys({"score_puzzles", *REPORTING}, 1)
     edit(library / "graders/boxed.py")
     jobs = project.snakemake().jobs

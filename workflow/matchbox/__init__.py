@@ -7,8 +7,8 @@ from matchbox.core.errors import MatchboxError
 
 if TYPE_CHECKING:
     from matchbox.benchmarks.mathsticks.board.solver import solve
-    from matchbox.benchmarks.mathsticks.board_rule import grade_moves
     from matchbox.benchmarks.mathsticks.pictures.drawing import render
+    from matchbox.benchmarks.mathsticks.replies.board_rule import grade_moves
     from matchbox.graders.boxed import grade_boxed
     from matchbox.pipeline.launcher import run
 
@@ -18,7 +18,7 @@ __all__ = ["MatchboxError", "grade_boxed", "grade_moves", "render", "run", "solv
 # Loaded on first use, so that `import matchbox` costs nothing.
 _HOMES = {
     "grade_boxed": "graders.boxed",
-    "grade_moves": "benchmarks.mathsticks.board_rule",
+    "grade_moves": "benchmarks.mathsticks.replies.board_rule",
     "render": "benchmarks.mathsticks.pictures.drawing",
     "run": "pipeline.launcher",
     "solve": "benchmarks.mathsticks.board.solver",

@@ -1,14 +1,14 @@
-from matchbox.benchmarks.mathsticks.release import contents as release
-
 PUZZLE_SETS = PLAN.of_package("mathsticks")
-RELEASED = [name for name, found in PUZZLE_SETS.items() if found.stages["release"]]
-GENERATED = [name for name in PUZZLE_SETS if name not in RELEASED]
+PUZZLE_SOURCES = {name: found.stages["source"] for name, found in PUZZLE_SETS.items()}
+LISTED = [name for name, source in PUZZLE_SOURCES.items() if source.pool]
+GENERATED = [name for name in PUZZLE_SETS if name not in LISTED]
+AUDITED = [name for name, found in PUZZLE_SETS.items() if found.appendices]
 PUZZLES = f"{RESULTS}/{{benchmark}}/puzzles.parquet"
 BENCH = f"{RESULTS}/{{benchmark}}/bench.jsonl"
 SUBSET = f"{RESULTS}/{{benchmark}}/subset.jsonl"
 PICTURES = f"{RESULTS}/{{benchmark}}/image"
 ALSO_WANTED += expand(PUZZLES, benchmark=GENERATED) + expand(BENCH, benchmark=PUZZLE_SETS)
-ALSO_WANTED += [f"{RESULTS}/{name}/audit.{kind}" for name in RELEASED for kind in ("json", "md")]
+ALSO_WANTED += [f"{RESULTS}/{name}/audit.{kind}" for name in AUDITED for kind in ("json", "md")]
 
 
 def puzzle_settings(*keys, **more):
@@ -19,12 +19,15 @@ def puzzle_settings(*keys, **more):
     return pick
 
 
-def from_release(key, name):
-    def locate(wildcards):
-        found = PUZZLE_SETS[wildcards.benchmark]
-        return {key: found.stages["release"] / name, "sources": content_of(found.sources)}
+def from_source(settings):
+    """Adds the source, and the hash of its file."""
 
-    return locate
+    def pick(wildcards):
+        found = PUZZLE_SETS[wildcards.benchmark]
+        source = {"source": found.stages["source"], "sources": content_of(found.sources)}
+        return settings(wildcards) | source
+
+    return pick
 
 
 def audited_records(wildcards):
@@ -70,20 +73,20 @@ rule sample_pool:
         command("sample_pool", "--puzzles {input:q} --output {output:q}")
 
 
-rule release_pool:
+rule read_pool:
     input:
         MEMORY,
     output:
         BENCH,
     log:
-        f"{LOGS}/release_pool/{{benchmark}}.log",
+        f"{LOGS}/read_pool/{{benchmark}}.log",
     wildcard_constraints:
-        benchmark=one_of(RELEASED),
+        benchmark=one_of(LISTED),
     localrule: True
     params:
-        stage("release_pool", from_release("bench", release.POOL)),
+        stage("read_pool", from_source(puzzle_settings("max_moves"))),
     shell:
-        command("release_pool", "--output {output:q}")
+        command("read_pool", "--output {output:q}")
 
 
 rule select_puzzles:
@@ -97,7 +100,7 @@ rule select_puzzles:
         benchmark=one_of(PUZZLE_SETS),
     localrule: True
     params:
-        stage("select_puzzles", puzzle_settings("source", "seed", "per_level", limit=CONFIG.limit)),
+        stage("select_puzzles", puzzle_settings("source", "seed", "asked_per_level", limit=CONFIG.limit)),
     shell:
         command("select_puzzles", "--pool {input:q} --output {output:q}")
 
@@ -110,28 +113,12 @@ rule render:
     log:
         f"{LOGS}/render/{{benchmark}}.log",
     wildcard_constraints:
-        benchmark=one_of(GENERATED),
+        benchmark=one_of(PUZZLE_SETS),
     localrule: True
     params:
-        stage("render"),
+        stage("render", from_source(puzzle_settings())),
     shell:
         command("render", "--subset {input:q} --output {output:q}")
-
-
-rule release_pictures:
-    input:
-        SUBSET,
-    output:
-        directory(PICTURES),
-    log:
-        f"{LOGS}/release_pictures/{{benchmark}}.log",
-    wildcard_constraints:
-        benchmark=one_of(RELEASED),
-    localrule: True
-    params:
-        stage("release_pictures", from_release("pictures", "image")),
-    shell:
-        command("release_pictures", "--subset {input:q} --output {output:q}")
 
 
 rule audit:
@@ -145,7 +132,7 @@ rule audit:
     log:
         f"{LOGS}/audit/{{benchmark}}.log",
     wildcard_constraints:
-        benchmark=one_of(RELEASED),
+        benchmark=one_of(AUDITED),
     localrule: True
     params:
         stage("audit"),

@@ -10,14 +10,16 @@ from matchbox.pipeline.stage import run_stage
 
 
 def main(
-    pool: Path, output: Path, source: str, seed: int, per_level: int, limit: int | None
+    pool: Path, output: Path, source: str, seed: int, asked_per_level: int | None, limit: int | None
 ) -> None:
     puzzles = [Puzzle.from_record(record) for record in read_jsonl(pool)]
-    if source == "release":
-        puzzles = draw_subset(puzzles, seed, per_level)
-    size = min(per_level * 4, limit or len(puzzles))
-    subset = spread_evenly(puzzles, lambda puzzle: puzzle.level, size)
-    subset.sort(key=lambda puzzle: (puzzle.level, puzzle.id))
+    if source == "release" and asked_per_level:
+        puzzles = draw_subset(puzzles, seed, asked_per_level)
+    levels = [[p for p in puzzles if p.level == level][:asked_per_level] for level in (1, 2, 3, 4)]
+    kept = {puzzle.id for level in levels for puzzle in level}
+    subset = spread_evenly([p for p in puzzles if p.id in kept], lambda p: p.level, limit)
+    if source in ("generated", "release"):
+        subset.sort(key=lambda puzzle: (puzzle.level, puzzle.id))
     write_jsonl(output, (puzzle.to_record() for puzzle in subset))
 
 

@@ -1,12 +1,12 @@
 import pytest
 from hypothesis import given, strategies
 
-from matchbox import grade_moves
+from matchbox import MatchboxError, grade_moves, solve
 from matchbox.benchmarks.mathsticks.board.puzzle import Puzzle
-from matchbox.benchmarks.mathsticks.board.rules import lit_places
-from matchbox.benchmarks.mathsticks.board_rule import Replay, replay
+from matchbox.benchmarks.mathsticks.board.rules import format_moves, lit_places
 from matchbox.benchmarks.mathsticks.release.published_rule import grade_published
-from matchbox.benchmarks.mathsticks.transcription import grade_reading
+from matchbox.benchmarks.mathsticks.replies.board_rule import Replay, replay
+from matchbox.benchmarks.mathsticks.replies.transcription import grade_reading
 
 
 def boxed(text):
@@ -77,8 +77,46 @@ def test_only_the_last_box_outside_the_reasoning_counts():
 
 def test_replay():
     assert replay("5-9=4", boxed("Move(B2, A2)")) == Replay((("B2", "A2"),), lit_places("9-5=4"))
-    assert replay("5-9=4", boxed("Move(Z9, A2)")) == Replay((("Z9", "A2"),), None)
-    assert replay("5-9=4", "No idea.") == Replay((), None)
+    assert replay("5-9=4", "No idea.") == Replay((), None, "the reply has no final boxed answer")
+
+
+@pytest.mark.parametrize(
+    ("moves", "index", "fault"),
+    [
+        ("Move(Z9, A2)", 0, "no place Z9"),
+        ("Move(B2, A2), Move(A5, C1)", 1, "no stick to lift at A5"),
+        ("Move(B2, A2), Move(B2, C1)", 1, "lifted twice"),
+        ("Move(B2, A1), Move(B1, C1)", 0, "A1 already holds"),
+        ("Move(B2, A2), Move(B1, C1), Move(B0, B0)", 2, "its own place"),
+        ("Move(B2, A2), Move(B1, C1), Move(B0, C4), Move(B3, C5)", 3, "only one, two or three"),
+        ("Move(B2)", None, "exactly two places"),
+    ],
+)
+def test_replay_names_the_move_that_broke_a_rule(moves, index, fault):
+    played = replay("5-9=4", boxed(moves), max_moves=3)
+    assert (played.lit, played.faulty_move) == (None, index)
+    assert fault in played.fault
+
+
+def test_a_third_move_counts_only_where_it_is_allowed():
+    reply = boxed(format_moves(solve("1+1=8", max_moves=3)[-1].moves))
+    assert reply.count("Move") == 3
+    assert grade_moves("1+1=8", reply, max_moves=3).correct
+    assert grade_moves("1+1=8", reply).reason.endswith("only one or two are allowed")
+
+
+@pytest.mark.parametrize("max_moves", [0, 4, "3", None])
+def test_an_unknown_limit_is_refused(max_moves):
+    for call in (lambda: solve("8-9=3", max_moves), lambda: grade_moves("8-9=3", "", max_moves)):
+        with pytest.raises(MatchboxError, match="max_moves should be 1, 2 or 3"):
+            call()
+
+
+def test_replies_are_taken_as_callers_hold_them():
+    right = boxed("Move(B2, A2)")
+    assert grade_moves("5-9=4", None).outcome == "no_answer"
+    assert grade_moves("5-9=4", [{"role": "assistant", "content": right}]).correct
+    assert grade_moves("5-9=4", [{"role": "user", "content": right}]).outcome == "no_answer"
 
 
 @pytest.mark.parametrize(

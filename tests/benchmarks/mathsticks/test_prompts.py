@@ -5,7 +5,7 @@ from benchmarks.mathsticks.brute_force import equations
 from matchbox import MatchboxError, grade_moves
 from matchbox.benchmarks.mathsticks.board.rules import DIGITS
 from matchbox.benchmarks.mathsticks.prompts import described_equation, fill, own_template
-from matchbox.benchmarks.mathsticks.transcription import grade_reading
+from matchbox.benchmarks.mathsticks.replies.transcription import grade_reading
 
 REGIMES = ["visual", "text", "read", "symbolic"]
 

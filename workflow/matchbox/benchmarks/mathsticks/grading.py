@@ -1,9 +1,10 @@
 """Grade a reply by the task's rule: board, published or, in the `read` regime, transcription."""
 
+from matchbox.benchmarks.mathsticks.board.answer_key import max_moves_of
 from matchbox.benchmarks.mathsticks.board.puzzle import Puzzle
-from matchbox.benchmarks.mathsticks.board_rule import grade_moves
 from matchbox.benchmarks.mathsticks.release.published_rule import grade_published
-from matchbox.benchmarks.mathsticks.transcription import grade_reading
+from matchbox.benchmarks.mathsticks.replies.board_rule import grade_moves
+from matchbox.benchmarks.mathsticks.replies.transcription import grade_reading
 from matchbox.core.task import Item, Task
 from matchbox.core.verdict import Verdict
 
@@ -11,8 +12,9 @@ from matchbox.core.verdict import Verdict
 def grade(task: Task, item: Item, reply: str) -> Verdict:
     if task.scoring == "published":
         return grade_published(Puzzle.from_record(item.fields), reply)
-    rule = grade_reading if task.scoring == "transcription" else grade_moves
-    return rule(item.fields["problem"], reply)
+    if task.scoring == "transcription":
+        return grade_reading(item.fields["problem"], reply)
+    return grade_moves(item.fields["problem"], reply, max_moves_of(item.fields))
 
 
 def camps(task: Task) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from matchbox.benchmarks.mathsticks.board.puzzle import Puzzle
 from matchbox.benchmarks.mathsticks.prompts import fill
-from matchbox.benchmarks.mathsticks.puzzle_files import find_picture, read_equation
+from matchbox.benchmarks.mathsticks.puzzle_files import read_equation
 from matchbox.benchmarks.mathsticks.release import contents as release
 from matchbox.benchmarks.mathsticks.release.figures import people
 from matchbox.core.files import file_sha256, read_jsonl
@@ -35,24 +35,26 @@ def request(task: Task, item: Item, template: str) -> Request:
     text = fill(template, item.fields["problem"]) if told else template
     if task.regime == "symbolic":
         return Request(item.id, text)
-    picture = find_picture(Puzzle.from_record(item.fields), Path(task.options["pictures"]))
+    picture = Path(task.options["pictures"], item.fields["image"])
     return Request(item.id, text, (Picture.of(picture),))
 
 
 def describe(task: Task, items: Sequence[Item]) -> Description:
     is_public = file_sha256(Path(task.options["subset"])) == release.SHA256[release.SUBSET]
-    if is_public:
-        origin = "the release's public subset"
-    elif task.source == "release":
-        origin = "drawn from the release, but not its public subset"
-    else:
-        origin = "generated, so scores do not compare with published ones"
+    origin = "the release's public subset" if is_public else task.options["origin"]
     return Description(
         f"{counted(len(items), 'puzzle')}, {origin}. {_REGIMES[task.regime]}",
         "MathSticks is by Ji et al. (arXiv:2510.00483).",
         people(task.name) if is_public else None,
-        {"release_subset": is_public},
+        {
+            "release_subset": is_public,
+            **{key: task.options[key] for key in ("seed", "data_version", "max_moves")},
+        },
     )
+
+
+def date_of(item: Item) -> None:
+    """Puzzles have no date."""
 
 
 def check_import(item: Item, row: Row) -> None:

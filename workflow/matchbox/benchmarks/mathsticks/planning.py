@@ -8,8 +8,9 @@ from matchbox.benchmarks.import_files import import_files
 from matchbox.benchmarks.interface import Asking, Benchmark, Comparison, Contrast, Import, Offer
 from matchbox.benchmarks.mathsticks.board.slices import KEY_SLICES
 from matchbox.benchmarks.mathsticks.release import contents as release
-from matchbox.benchmarks.mathsticks.release.download import release_root
 from matchbox.benchmarks.mathsticks.release.figures import provider
+from matchbox.benchmarks.mathsticks.sets.locating import find_source
+from matchbox.benchmarks.mathsticks.sets.source import Source
 from matchbox.benchmarks.mathsticks.settings import MathSticks, Regime, settings_of
 from matchbox.benchmarks.mathsticks.templates import choose_template, read_template
 from matchbox.config.schema import Config
@@ -34,18 +35,18 @@ def offers(config: Config) -> list[Offer]:
 
 def plan(name: str, config: Config) -> Benchmark:
     settings, folder = settings_of(config), config.results / name
-    root = release_root(config) if settings.source == "release" else None
-    imports = list(_imports(name, settings, root))
+    source = find_source(settings, config, folder)
+    imports = list(_imports(name, settings, source.release))
     regimes = dict.fromkeys([*settings.regimes, *([settings.import_regime] if imports else [])])
     return Benchmark(
         name,
-        [_asking(name, regime, config) for regime in regimes],
+        [_asking(name, regime, source, config) for regime in regimes],
         prepared=[folder / "subset.jsonl", folder / "image"],
-        sources=[root / release.POOL] if root else [],
-        stages={"settings": settings, "release": root},
+        sources=[source.pool] if source.pool else [],
+        stages={"settings": settings, "source": source},
         imports=imports,
         comparison=_comparison(name),
-        appendices=[config.results / "work" / name / "audit.json"] if root else [],
+        appendices=[config.results / "work" / name / "audit.json"] if source.release else [],
     )
 
 
@@ -53,17 +54,24 @@ def read_prompt(task: Task, path: Path) -> Prompt:
     return read_template(path, task.regime)
 
 
-def _asking(name: str, regime: str, config: Config) -> Asking:
+def _asking(name: str, regime: str, source: Source, config: Config) -> Asking:
     settings, folder = settings_of(config), config.results / name
     task = Task(
         f"{name}/{regime}",
         "mathsticks",
         f"MathSticks, {regime}",
-        settings.source,
+        source.name,
         "transcription" if regime == "read" else settings.scoring,
         "level",
         _SLICES,
-        {"subset": folder / "subset.jsonl", "pictures": folder / "image", "seed": settings.seed},
+        {
+            "subset": folder / "subset.jsonl",
+            "pictures": folder / "image",
+            "seed": settings.seed,
+            "max_moves": settings.max_moves,
+            "origin": source.origin,
+            "data_version": source.version,
+        },
     )
     baselines = ("random",) if regime == "symbolic" else _BASELINES  # it has no picture to read
     return Asking(task, choose_template(config, regime), baselines, regime not in settings.regimes)

@@ -1,26 +1,34 @@
 """Read a user's file of puzzles, in the release's form."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 
-from matchbox.benchmarks.mathsticks.board.puzzle import Puzzle
+from matchbox.benchmarks.mathsticks.board.answer_key import KEY_FIELDS
+from matchbox.benchmarks.mathsticks.board.puzzle import Puzzle, generated_id
 from matchbox.benchmarks.mathsticks.board.rules import parse_equation
 from matchbox.core.errors import MatchboxError
 from matchbox.core.user_files import Row, comparable_id, read_table
 
 ALIASES = {"equation": "problem"}
-MAX_PICTURE_BYTES = 20_000_000
-_KEY_FIELDS = ("mode_1_solution", "mode_2_solution", "option_answer")
 
 
-def read_puzzles(path: Path) -> list[Puzzle]:
+def read_puzzles(path: Path, max_moves: int | None = None) -> list[Puzzle]:
+    """With no `max_moves`, each puzzle has that of its own key."""
     puzzles: dict[str, tuple[Puzzle, Row]] = {}
-    for row in read_table(path, ["id", "problem"], ALIASES).whole():
-        puzzle = read_puzzle(row)
+    for row in _rows(path):
+        puzzle = read_puzzle(row, max_moves)
         first, first_row = puzzles.setdefault(comparable_id(puzzle.id), (puzzle, row))
         if first is not puzzle:
             raise row.error(f"id {puzzle.id} is already used, at {first_row.where}")
     return [puzzle for puzzle, _ in puzzles.values()]
+
+
+def embedded_pictures(path: Path, ids: set[str]) -> Iterator[tuple[str, bytes]]:
+    """The pictures of these puzzles that a Parquet file holds, each after its puzzle's id."""
+    for row in _rows(path) if path.suffix.lower() == ".parquet" else ():
+        if isinstance(image := _image(row), bytes) and (id := _id(row)) in ids:
+            yield id, image
 
 
 def puzzles_in_predictions(path: Path) -> list[Puzzle]:
@@ -41,21 +49,42 @@ def read_equation(row: Row) -> str:
         raise row.error(str(error)) from None
 
 
-def read_puzzle(row: Row) -> Puzzle:
-    id, image = row.required("id"), row.text("image").strip().replace("\\", "/")
-    # The picture's name still has the zeros that a spreadsheet took from the id.
-    in_name = Path(image).name.partition("_")[0]
+def read_puzzle(row: Row, max_moves: int | None = None) -> Puzzle:
+    image = _image(row)
     record = {
-        "id": in_name if comparable_id(in_name) == comparable_id(id) else id,
+        "id": _id(row),
         "level": row.whole_number("level"),
         "problem": read_equation(row),
-        "image": image,
-        **{name: _nested(row, name) for name in _KEY_FIELDS},
+        "image": None if isinstance(image, bytes) else image,
+        **{name: _nested(row, name) for name in KEY_FIELDS},
     }
     try:
-        return Puzzle.from_record(record)
+        return Puzzle.from_record(record, max_moves)
     except MatchboxError as error:
         raise row.error(str(error)) from None
+
+
+def _rows(path: Path) -> list[Row]:
+    return read_table(path, ["problem"], ALIASES).whole()
+
+
+def _id(row: Row) -> str:
+    if "id" not in row.fields:
+        return generated_id(read_equation(row))
+    id, image = row.required("id"), _image(row)
+    # The picture's name still has the zeros that a spreadsheet took from the id.
+    in_name = Path(image).name.partition("_")[0] if isinstance(image, str) else id
+    return in_name if comparable_id(in_name) == comparable_id(id) else id
+
+
+def _image(row: Row) -> str | bytes:
+    """A path, or the picture itself. `datasets` writes either as {bytes, path}."""
+    match row.fields.get("image"):
+        case bytes(data) | {"bytes": bytes(data)}:
+            return data
+        case {"path": str(path)}:
+            return path
+    return row.text("image").strip().replace("\\", "/")
 
 
 def _nested(row: Row, name: str) -> object:
@@ -68,19 +97,3 @@ def _nested(row: Row, name: str) -> object:
         return json.loads(value.replace("'", '"').strip() or "null")
     except (ValueError, RecursionError):
         raise row.error(f"`{name}` should be JSON") from None
-
-
-def find_picture(puzzle: Puzzle, folder: Path) -> Path:
-    image = Path(puzzle.image)
-    # A puzzle set must not be able to send any other file to an endpoint.
-    if image.is_absolute() or ".." in image.parts:
-        raise MatchboxError(f"the `image` of puzzle {puzzle.id} should be a path inside {folder}")
-    path = folder / image
-    if not path.is_file():
-        raise MatchboxError(f"{path}: the picture of puzzle {puzzle.id} is missing")
-    with path.open("rb") as file:
-        if not file.read(4).startswith((b"\x89PNG", b"\xff\xd8")):
-            raise MatchboxError(f"{path}: not a PNG or JPEG picture")
-    if path.stat().st_size > MAX_PICTURE_BYTES:
-        raise MatchboxError(f"{path}: larger than the limit of {MAX_PICTURE_BYTES:,} bytes")
-    return path

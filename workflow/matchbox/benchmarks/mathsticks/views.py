@@ -6,7 +6,6 @@ from pathlib import Path
 from matchbox.benchmarks.mathsticks.board.puzzle import Puzzle
 from matchbox.benchmarks.mathsticks.board.rules import SIGNS, format_moves, read_board
 from matchbox.benchmarks.mathsticks.board.solver import solve
-from matchbox.benchmarks.mathsticks.board_rule import replay
 from matchbox.benchmarks.mathsticks.pictures.geometry import (
     CELL_WIDTH,
     EQUALS_CENTRES,
@@ -15,6 +14,7 @@ from matchbox.benchmarks.mathsticks.pictures.geometry import (
     picture_size,
     place_centres,
 )
+from matchbox.benchmarks.mathsticks.replies.board_rule import replay
 from matchbox.core.files import Json
 from matchbox.core.task import Item, Task
 

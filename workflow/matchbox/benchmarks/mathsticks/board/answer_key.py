@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from matchbox.benchmarks.mathsticks.board.rules import (
+    RELEASE_MAX_MOVES,
     IllegalMove,
     Move,
     format_moves,
@@ -21,24 +22,33 @@ from matchbox.core.files import Json
 Option = tuple[Move, ...]
 
 # The release calls the number of moves a mode.
-_MODES = (1, 2)
+_MODES = (1, 2, 3)
+KEY_FIELDS = (*(f"mode_{mode}_solution" for mode in _MODES), "option_answer")
 _SPACED = str.maketrans({sign: f" {sign} " for sign in "-+="})
 _MOVE = re.compile(r"\s*Move\(\s*(\w+)\s*,\s*(\w+)\s*\)\s*")
 
 
-def key_fields(solutions: Sequence[Solution], options: Sequence[Option]) -> Json:
+def key_fields(solutions: Sequence[Solution], options: Sequence[Option], max_moves: int) -> Json:
+    modes = _MODES[:max_moves]
     listed = {
         f"mode_{mode}_solution": [_write_solution(s) for s in solutions if len(s.moves) == mode]
-        for mode in _MODES
+        for mode in modes
     }
     return {
         "solution_num": [len(entries) for entries in listed.values()],
         **listed,
         "option_answer": {
             f"mode_{mode}": [_write_option(option) for option in options if len(option) == mode]
-            for mode in _MODES
+            for mode in modes
         },
     }
+
+
+def max_moves_of(record: Json) -> int:
+    """A three-move key has a list for three moves, even an empty one."""
+    options = record.get("option_answer")
+    lists = record.get("mode_3_solution"), isinstance(options, dict) and options.get("mode_3")
+    return 3 if any(isinstance(found, list) for found in lists) else RELEASE_MAX_MOVES
 
 
 def read_solutions(problem: str, record: Json) -> tuple[Solution, ...]:
@@ -75,7 +85,7 @@ def read_options(record: Json) -> tuple[Option, ...]:
 def played(problem: str, moves: Option) -> Solution:
     """The solution that a key's moves stand for."""
     try:
-        shown = read_board(problem, play(problem, moves))
+        shown = read_board(problem, play(problem, moves, len(moves)))
     except IllegalMove as error:
         raise MatchboxError(f"the key lists {format_moves(moves):.60}, but {error}") from None
     if not is_true(shown):

@@ -7,11 +7,18 @@ from typing import Self
 from matchbox.benchmarks.mathsticks.board.answer_key import (
     Option,
     key_fields,
+    max_moves_of,
     played,
     read_options,
     read_solutions,
 )
-from matchbox.benchmarks.mathsticks.board.rules import is_true, level_of, parse_equation
+from matchbox.benchmarks.mathsticks.board.rules import (
+    RELEASE_MAX_MOVES,
+    allowed_moves,
+    is_true,
+    level_of,
+    parse_equation,
+)
 from matchbox.benchmarks.mathsticks.board.slices import key_slices
 from matchbox.benchmarks.mathsticks.board.solver import Solution, solve
 from matchbox.core.errors import MatchboxError
@@ -21,6 +28,7 @@ from matchbox.core.files import Json
 # numbers, and spell the signs, so that they are safe in file names and URLs.
 ID_PREFIX = "gen-"
 ID_SPELLING = bytes.maketrans(b"+-=", b"pme")
+_ALLOW_THREE = "set mathsticks.max_moves to 3"
 
 
 def generated_id(equation: str) -> str:
@@ -35,15 +43,21 @@ class Puzzle:
     image: str  # relative to image/
     solutions: tuple[Solution, ...]
     options: tuple[Option, ...]  # what the `published` rule accepts
+    max_moves: int
 
     @classmethod
-    def from_equation(cls, equation: str, id: str | None = None) -> Self:
+    def from_equation(
+        cls, equation: str, id: str | None = None, max_moves: int = RELEASE_MAX_MOVES
+    ) -> Self:
         """The puzzle with our solver's key."""
-        return cls.from_record({"problem": equation, "id": id})
+        return cls.from_record({"problem": equation, "id": id}, max_moves)
 
     @classmethod
-    def from_record(cls, record: Json) -> Self:
-        """Read the release's fields. Only `problem` is needed; a record with no key gets ours."""
+    def from_record(cls, record: Json, max_moves: int | None = None) -> Self:
+        """Read the release's fields. Only `problem` is needed.
+
+        A record gets our key if it has none, or one made for fewer moves than `max_moves`.
+        """
         if record.get("problem") is None:
             raise MatchboxError("the record has no problem")
         problem = parse_equation(record["problem"])
@@ -54,18 +68,27 @@ class Puzzle:
         if is_true(problem):
             raise MatchboxError(f"{problem} is no puzzle: it is already true")
 
+        key_moves = max_moves_of(record)
+        max_moves = max_moves or key_moves
+        if key_moves > max_moves:
+            raise MatchboxError(f"{problem} has a three-move key; {_ALLOW_THREE}")
         options = read_options(record)
         # Playing the options also checks them.
         implied = tuple(played(problem, option) for option in options)
-        solutions = read_solutions(problem, record) or implied or tuple(solve(problem))
+        solutions = read_solutions(problem, record) or implied
+        if not solutions or key_moves < max_moves:
+            solutions, options = tuple(solve(problem, max_moves)), ()
         if not solutions:
-            raise MatchboxError(f"{problem} is no puzzle: no one or two moves make it true")
+            raise MatchboxError(
+                f"{problem} is no puzzle: no {allowed_moves(max_moves)} moves make it true"
+                + (f"; three do, so {_ALLOW_THREE}" if solve(problem, 3) else "")
+            )
 
         id = _text(record, "id") or generated_id(problem)
         stem = re.sub(r"[^\w-]", "_", id)
         image = _text(record, "image") or f"level{level}/{stem}_{problem}.png"
         options = options or tuple(solution.moves for solution in solutions)
-        return cls(id, level, problem, image, solutions, options)
+        return cls(id, level, problem, image, solutions, options, max_moves)
 
     def to_record(self) -> Json:
         return {
@@ -73,16 +96,14 @@ class Puzzle:
             "level": self.level,
             "problem": self.problem,
             "image": self.image,
-            **key_fields(self.solutions, self.options),
+            **key_fields(self.solutions, self.options, self.max_moves),
         }
 
     def slices(self) -> dict[str, str]:
-        one_move = sum(len(solution.moves) == 1 for solution in self.solutions)
+        lengths = [len(solution.moves) for solution in self.solutions]
+        by_moves = [lengths.count(moves + 1) for moves in range(self.max_moves)]
         sign_changes = sum(("+" in s.equation) != ("+" in self.problem) for s in self.solutions)
-        return {
-            "level": f"L{self.level}",
-            **key_slices(one_move, len(self.solutions) - one_move, sign_changes),
-        }
+        return {"level": f"L{self.level}", **key_slices(by_moves, sign_changes)}
 
 
 def _text(record: Json, field: str) -> str:

@@ -12,7 +12,8 @@ from matchbox.core.errors import MatchboxError
 Move = tuple[str, str]
 
 LEVELS = (1, 2, 3, 4)
-MAX_MOVES = 2
+MOVE_COUNTS = ("one", "two", "three")
+RELEASE_MAX_MOVES = 2
 DIGIT_LETTERS = "ABCDEF"
 SIGN_LETTER = "G"
 ILLEGIBLE = "?"
@@ -41,6 +42,25 @@ _LONGEST_TYPED = 200
 
 class IllegalMove(MatchboxError):
     """Moves that the rule does not allow on this board."""
+
+    def __init__(self, reason: str, index: int | None = None) -> None:
+        super().__init__(reason)
+        self.index = index  # of the move at fault
+
+
+def either(words: Sequence[str]) -> str:
+    return " or ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
+def allowed_moves(max_moves: int) -> str:
+    """In words: `one or two`."""
+    return either(MOVE_COUNTS[:max_moves])
+
+
+def check_max_moves(max_moves: int) -> int:
+    if max_moves not in range(1, len(MOVE_COUNTS) + 1):
+        raise MatchboxError(f"max_moves should be 1, 2 or 3, not {max_moves!r:.20}")
+    return int(max_moves)
 
 
 def plain_characters(text: str) -> str:
@@ -116,27 +136,29 @@ def _read_cell(letter: str, sticks: frozenset[str]) -> str:
     return next(shown, ILLEGIBLE)
 
 
-def play(equation: str, moves: Sequence[Move]) -> frozenset[str]:
+def play(equation: str, moves: Sequence[Move], max_moves: int) -> frozenset[str]:
     """The lit places after the moves. All sticks are lifted before any is laid."""
-    if not 1 <= len(moves) <= MAX_MOVES:
-        raise IllegalMove(f"{len(moves)} moves were given, but only one or two are allowed")
+    if not 1 <= len(moves) <= max_moves:
+        allowed = f"only {allowed_moves(max_moves)} {'are' if max_moves > 1 else 'is'} allowed"
+        raise IllegalMove(f"{len(moves)} moves were given, but {allowed}", max_moves)
     known = places(equation)
-    for place in (place for move in moves for place in move):
-        if place not in known:
-            raise IllegalMove(f"this board has no place {place}")
+    for index, move in enumerate(moves):
+        for place in move:
+            if place not in known:
+                raise IllegalMove(f"this board has no place {place}", index)
     start = lit_places(equation)
     lit = set(start)
-    for pick, _ in moves:
+    for index, (pick, _) in enumerate(moves):
         if pick not in start:
-            raise IllegalMove(f"there is no stick to lift at {pick}")
+            raise IllegalMove(f"there is no stick to lift at {pick}", index)
         if pick not in lit:
-            raise IllegalMove(f"the stick at {pick} is lifted twice")
+            raise IllegalMove(f"the stick at {pick} is lifted twice", index)
         lit.remove(pick)
-    for pick, place in moves:
+    for index, (pick, place) in enumerate(moves):
         if place == pick:
-            raise IllegalMove(f"the stick at {pick} is laid back in its own place")
+            raise IllegalMove(f"the stick at {pick} is laid back in its own place", index)
         if place in lit:
-            raise IllegalMove(f"{place} already holds a stick")
+            raise IllegalMove(f"{place} already holds a stick", index)
         lit.add(place)
     return frozenset(lit)
 

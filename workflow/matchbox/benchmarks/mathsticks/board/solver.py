@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from functools import cache
 
 from matchbox.benchmarks.mathsticks.board.rules import (
-    MAX_MOVES,
+    RELEASE_MAX_MOVES,
     Move,
     cell_sticks,
     cells,
+    check_max_moves,
     glyphs_of,
     is_true,
     parse_equation,
@@ -22,9 +23,9 @@ class Solution:
     moves: tuple[Move, ...]
 
 
-def solve(equation: str) -> list[Solution]:
-    """Every true equation within two moves, fewest moves first. A true equation has none."""
-    equation = parse_equation(equation)
+def solve(equation: str, max_moves: int = RELEASE_MAX_MOVES) -> list[Solution]:
+    """Every true equation within `max_moves`, fewest moves first. A true equation has none."""
+    equation, max_moves = parse_equation(equation), check_max_moves(max_moves)
     if is_true(equation):
         return []
     boards: list[tuple[str, Places, Places]] = [("", (), ())]
@@ -32,7 +33,7 @@ def solve(equation: str) -> list[Solution]:
         boards = [
             (shown + glyph, lifted + lift, laid + lay)
             for shown, lifted, laid in boards
-            for glyph, lift, lay in _changes(*cell, MAX_MOVES - len(lifted), MAX_MOVES - len(laid))
+            for glyph, lift, lay in _changes(*cell, max_moves - len(lifted), max_moves - len(laid))
         ]
     solutions = [
         Solution(shown, tuple(zip(sorted(lifted), sorted(laid), strict=True)))

@@ -90,7 +90,10 @@ def _labels(*counts: Integers) -> dict[str, pa.Array]:
     """Label each distinct combination of counts once."""
     sizes = [int(count.max()) + 1 for count in counts]
     kinds, kind_of = np.unique(np.ravel_multi_index(counts, sizes), return_inverse=True)
-    labels = [key_slices(*kind) for kind in np.transpose(np.unravel_index(kinds, sizes)).tolist()]
+    labels = [
+        key_slices(kind[:-1], kind[-1])
+        for kind in np.transpose(np.unravel_index(kinds, sizes)).tolist()
+    ]
     columns = {}
     for name in KEY_SLICES:
         values, codes = np.unique(np.array([row[name] for row in labels], "S"), return_inverse=True)

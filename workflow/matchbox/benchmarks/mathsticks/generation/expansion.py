@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from matchbox.benchmarks.mathsticks.board.rules import (
     DIGITS,
-    MAX_MOVES,
     OPERATIONS,
     cell_sticks,
     cells,
@@ -18,6 +17,7 @@ from matchbox.benchmarks.mathsticks.board.rules import (
     level_of,
     places,
 )
+from matchbox.benchmarks.mathsticks.board.rules import RELEASE_MAX_MOVES as MAX_MOVES
 
 Integers = NDArray[np.int64]
 Texts = NDArray[np.bytes_]

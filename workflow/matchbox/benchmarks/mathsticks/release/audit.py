@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from matchbox.benchmarks.mathsticks.board.puzzle import Puzzle
 from matchbox.benchmarks.mathsticks.board.rules import format_moves
 from matchbox.benchmarks.mathsticks.board.solver import solve
-from matchbox.benchmarks.mathsticks.board_rule import grade_moves
 from matchbox.benchmarks.mathsticks.release.published_rule import grade_published
+from matchbox.benchmarks.mathsticks.replies.board_rule import grade_moves
 from matchbox.core.files import Json
 from matchbox.core.wording import one_line
 

@@ -4,7 +4,7 @@ import re
 
 from matchbox.benchmarks.mathsticks.board.puzzle import Puzzle
 from matchbox.benchmarks.mathsticks.board.rules import Move, format_moves
-from matchbox.benchmarks.mathsticks.board_rule import grade_moves
+from matchbox.benchmarks.mathsticks.replies.board_rule import grade_moves
 from matchbox.core.verdict import Verdict
 
 _BOX = re.compile(r"boxed\{([^}]*)\}", re.IGNORECASE)

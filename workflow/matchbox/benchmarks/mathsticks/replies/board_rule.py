@@ -6,9 +6,11 @@ from dataclasses import dataclass
 
 from matchbox.benchmarks.mathsticks.board.rules import (
     ILLEGIBLE,
+    RELEASE_MAX_MOVES,
     IllegalMove,
     Move,
     cells,
+    check_max_moves,
     format_moves,
     is_true,
     parse_equation,
@@ -16,8 +18,9 @@ from matchbox.benchmarks.mathsticks.board.rules import (
     play,
     read_board,
 )
-from matchbox.benchmarks.mathsticks.box_text import NoAnswer, undressed_box
+from matchbox.benchmarks.mathsticks.replies.box_text import NoAnswer, undressed_box
 from matchbox.core.verdict import Verdict
+from matchbox.graders.reply_text import reply_text
 
 # Inner brackets come from inline maths: Move(\(A_5\), \(A_0\)).
 _CALL = re.compile(r"\bmove\s*+\d?\s*+\((?:((?:[^()]|\([^()]*+\))*+)\))?", re.IGNORECASE)
@@ -30,16 +33,18 @@ _LONGEST_PLACE = 20
 class Replay:
     moves: tuple[Move, ...]  # as read from the reply; they may name places that do not exist
     lit: frozenset[str] | None  # afterwards; None if the moves cannot be played
+    fault: str | None = None  # why they cannot
+    faulty_move: int | None = None  # an index of `moves`, if the fault lies with one of them
 
 
-def grade_moves(equation: str, response: str) -> Verdict:
-    """Judge a reply to a puzzle. Any moves that make a true equation are right."""
-    equation = parse_equation(equation)
+def grade_moves(equation: str, response: object, max_moves: int = RELEASE_MAX_MOVES) -> Verdict:
+    """Judge a reply, as text or chat messages. Any moves that make a true equation are right."""
+    equation, max_moves = parse_equation(equation), check_max_moves(max_moves)
     answer = None
     try:
-        moves = _read_moves(response)
+        moves = _read_moves(reply_text(response))
         answer = format_moves(moves)
-        shown = read_board(equation, play(equation, moves))
+        shown = read_board(equation, play(equation, moves, max_moves))
     except NoAnswer as error:
         return Verdict("no_answer", str(error))
     except IllegalMove as error:
@@ -52,14 +57,16 @@ def grade_moves(equation: str, response: str) -> Verdict:
     return Verdict("correct", f"the moves give {shown}, which is true", answer)
 
 
-def replay(equation: str, response: str) -> Replay:
+def replay(equation: str, response: str, max_moves: int = RELEASE_MAX_MOVES) -> Replay:
     equation = parse_equation(equation)
     moves: tuple[Move, ...] = ()
     try:
         moves = _read_moves(response)
-        return Replay(moves, play(equation, moves))
-    except (NoAnswer, IllegalMove):
-        return Replay(moves, None)
+        return Replay(moves, play(equation, moves, max_moves))
+    except NoAnswer as error:
+        return Replay(moves, None, str(error))
+    except IllegalMove as error:
+        return Replay(moves, None, str(error), error.index)
 
 
 def _read_moves(response: str) -> tuple[Move, ...]:

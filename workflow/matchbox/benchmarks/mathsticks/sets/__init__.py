@@ -1,0 +1,1 @@
+"""Which puzzles a benchmark asks: their source, and the selection from it."""
