@@ -3,7 +3,7 @@ DATASETS = PLAN.of_package("dataset")
 
 def selection(wildcards):
     dataset = DATASETS[wildcards.benchmark]
-    return {"settings": dataset.stages, "sources": content_of(dataset.sources)}
+    return {**dataset.stages, "sources": content_of(dataset.sources)}
 
 
 rule select_problems:
@@ -11,6 +11,7 @@ rule select_problems:
         MEMORY,
     output:
         f"{RESULTS}/{{benchmark}}/problems.jsonl",
+        f"{WORK}/{{benchmark}}/version",
     log:
         f"{LOGS}/select_problems/{{benchmark}}.log",
     wildcard_constraints:
@@ -19,4 +20,4 @@ rule select_problems:
     params:
         stage("select_problems", selection),
     shell:
-        command("select_problems", "--output {output:q}")
+        command("select_problems")

@@ -2,13 +2,15 @@
 
 import difflib
 from collections.abc import Callable, Iterable, Sequence
+from itertools import takewhile
 from pathlib import Path
-from types import NoneType, UnionType
-from typing import Union, get_args, get_origin
+from types import NoneType
+from typing import get_args, get_origin
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from matchbox.config.kinds import inner, section_of
 from matchbox.config.schema import Config
 from matchbox.config.section import Section
 from matchbox.config.yaml_file import Layer, Location, read_layer
@@ -28,7 +30,8 @@ def read_config(
 ) -> Config:
     """The working directory's config/config.yaml, or else the bundled one, under the overlays."""
     base = DEFAULTS if DEFAULTS.is_file() else BUNDLE / DEFAULTS
-    layers = [*map(read_layer, [base, *overlays]), Layer("the options", overrides)]
+    layers = [read_layer(path, schema) for path in (base, *overlays)]
+    layers.append(Layer("the options", overrides))
     values: Json = {}
     for layer in layers:
         values = _overlay(schema, values, layer.values)
@@ -47,34 +50,21 @@ def _overlay(kind: object, under: Json, over: Json) -> Json:
     """Sections merge, and so do mappings of them. Anything else is replaced."""
     merged = dict(under)
     for key, value in over.items():
-        inner = _inner(kind, key)
-        merges = _section(inner) or (get_origin(inner) is dict and _section(_inner(inner, "")))
+        held = inner(kind, key)
+        merges = section_of(held) or (get_origin(held) is dict and section_of(inner(held, "")))
         # A section whose keys are all commented out is null; an optional one is switched off.
         if merges and (
-            isinstance(value, dict) or (value is None and NoneType not in get_args(inner))
+            isinstance(value, dict) or (value is None and NoneType not in get_args(held))
         ):
             below = under.get(key)
-            merged[key] = _overlay(inner, below if isinstance(below, dict) else {}, value or {})
+            merged[key] = _overlay(held, below if isinstance(below, dict) else {}, value or {})
         else:
             merged[key] = value
     return merged
 
 
-def _section(kind: object) -> type[Section] | None:
-    options = get_args(kind) if get_origin(kind) in (Union, UnionType) else (kind,)
-    classes = (option for option in options if not get_origin(option) and isinstance(option, type))
-    return next((option for option in classes if issubclass(option, Section)), None)
-
-
-def _inner(kind: object, key: str | int) -> object:
-    """The type of what stands under `key`, or None if that is not known."""
-    if section := _section(kind):
-        field = section.model_fields.get(str(key))
-        return field and field.annotation
-    return get_args(kind)[-1] if get_origin(kind) in (list, dict) else None
-
-
 def _explain(at: Location, cause: str, layers: Sequence[Layer]) -> str:
+    at = tuple(part for part in at if part != "[key]")  # pydantic's mark for a mapping's key
     key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in at).lstrip(".")
     return ": ".join(filter(None, [_origin(at, layers), key, cause]))
 
@@ -82,10 +72,10 @@ def _explain(at: Location, cause: str, layers: Sequence[Layer]) -> str:
 def _origin(at: Location, layers: Sequence[Layer]) -> str:
     """The file and line that set this key last."""
     # A list is replaced whole, so only the last layer that sets it can be at fault.
-    owned = at[:1] if at[:1] == ("models",) else at[:2]
-    for path in (owned, at[:1], ()):
+    keys = tuple(takewhile(lambda part: isinstance(part, str), at))
+    for depth in range(len(keys), -1, -1):
         for layer in reversed(layers):
-            if layer.values and _holds(layer.values, path):
+            if layer.values and _holds(layer.values, keys[:depth]):
                 known = [at[:n] for n in range(len(at), 0, -1) if at[:n] in layer.lines]
                 return f"{layer.source}, line {layer.lines[known[0]]}" if known else layer.source
     return "the config"
@@ -105,8 +95,8 @@ def _cause(schema: type[Config], fault: ErrorDetails) -> str:
             return "keys stay in the environment; name the variable in `api_key_env`"
         parent: object = schema
         for part in parents:
-            parent = _inner(parent, part)
-        known = list((_section(parent) or Section).model_fields)
+            parent = inner(parent, part)
+        known = list((section_of(parent) or Section).model_fields)
         if close := difflib.get_close_matches(str(key).lower(), known, n=1):
             return f"unknown key; did you mean `{close[0]}`?"
         return f"unknown key; the keys here are {', '.join(known)}"
