@@ -26,6 +26,7 @@ _USUAL_COLUMNS = {
     **{part: [part] for part in ("id", "problem", "answer", "subset", "image", "date", "arxiv_id")},
     "number": ["problem_idx"],
 }
+_ALIASES = {"question": "problem", "subset": "subset"}  # tried where the usual column is missing
 
 
 def offers(config: Config) -> list[Offer]:
@@ -121,11 +122,10 @@ def _layout(entry: Dataset, preset: Preset) -> Layout:
         for part, names in (_USUAL_COLUMNS | preset.columns).items()
         if part in ("problem", "answer") or not any(names == given for given in named.values())
     }
-    aliases = {"question": "problem", "competition": "subset"}
     return Layout(
         usual | named,
         required,
-        {alias: part for alias, part in aliases.items() if part not in named},
+        {alias: usual[p][0] for alias, p in _ALIASES.items() if p in usual and p not in named},
         slices,
         entry.gold,
         [part for part, names in named.items() if not names],

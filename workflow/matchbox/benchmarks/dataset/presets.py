@@ -45,7 +45,7 @@ class Preset:
 
 
 # Its problems have numbers rather than ids, and are dated by their papers.
-_COLUMNS = {"id": [], "image": [], "date": [], "arxiv_id": ["source"]}
+_COLUMNS = {"id": [], "image": [], "date": [], "arxiv_id": ["source"], "subset": ["competition"]}
 
 MONTHLY = {
     f"arxivmath-{month}": Preset(
