@@ -64,7 +64,9 @@ def _expanded_size(node: yaml.Node, sizes: dict[int, int]) -> int:
         return 1 + len(node.value)
     if id(node) not in sizes:
         sizes[id(node)] = MAX_EXPANDED + 1  # what it counts for inside itself
-        parts = chain.from_iterable(node.value) if isinstance(node, yaml.MappingNode) else node.value
+        parts = (
+            chain.from_iterable(node.value) if isinstance(node, yaml.MappingNode) else node.value
+        )
         sizes[id(node)] = 1 + sum(_expanded_size(part, sizes) for part in parts)
     return sizes[id(node)]
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from string import ascii_uppercase
 
-
 from matchbox.core.verdict import Verdict
 from matchbox.graders.final_box import closing_boxes
 from matchbox.graders.stated_answer import stated_answer, undressed

@@ -74,7 +74,9 @@ def _import(module_name: str) -> object:
             cause = f"it is not installed, and there is no {module_name.replace('.', '/')}.py here"
         else:
             cause = _failure(error)
-        raise MatchboxError(f"the grader's module {module_name} cannot be loaded: {cause}") from None
+        raise MatchboxError(
+            f"the grader's module {module_name} cannot be loaded: {cause}"
+        ) from None
 
 
 def _verdict(returned: Any, response: str) -> Verdict | None:

@@ -81,7 +81,9 @@ def _paths(row: Row, text: str, table: TableFile) -> Iterator[Path]:
 
 def keep_picture(path: Path, where: str, folder: Path, *, is_embedded: bool) -> str:
     """Copies it into `folder`, and returns its name there, which is its hash."""
-    what = f"{where}: " + ("an embedded picture" if is_embedded else f"the picture {str(path)[:300]}")
+    what = f"{where}: " + (
+        "an embedded picture" if is_embedded else f"the picture {str(path)[:300]}"
+    )
     if not os.path.isfile(path):  # noqa: PTH113, which raises on a name that is too long
         raise MatchboxError(f"{what} is missing")
     if path.stat().st_size > MAX_PICTURE_BYTES:

@@ -88,7 +88,9 @@ def _entry(name: str, config: Config) -> tuple[str, Dataset, Preset]:
 
 def _prepared(results: Path, name: str) -> Prepared:
     folder = results / name
-    return Prepared(folder / "problems.jsonl", folder / "image", results / "work" / name / "version")
+    return Prepared(
+        folder / "problems.jsonl", folder / "image", results / "work" / name / "version"
+    )
 
 
 def _recipe(

@@ -73,12 +73,17 @@ def _selected(problems: Mapping[str, Problem], recipe: Recipe) -> dict[str, Prob
 def _caution(problems: Mapping[str, Problem], recipe: Recipe, warn: Warn) -> None:
     if recipe.caveat:
         print(f"note: {recipe.setting}: {recipe.caveat}", file=sys.stderr)
-    golds = {id: p.answer for id, p in problems.items() if recipe.grader == "boxed" and not p.choices}
+    golds = {
+        id: p.answer for id, p in problems.items() if recipe.grader == "boxed" and not p.choices
+    }
     why_unread = cache(gold_problem)
     unread = [id for id, gold in golds.items() if why_unread(gold)]
     for id in unread[:_NAMED]:
         cause = why_unread(golds[id])
-        warn(f"the gold answer of {id} cannot be parsed, so only the same text will match it: {cause}")
+        warn(
+            f"the gold answer of {id} cannot be parsed, so only the same text will match it: "
+            f"{cause}"
+        )
     if len(unread) > _NAMED:
         warn(f"{recipe.setting}: {len(unread) - _NAMED} more gold answers cannot be parsed")
     for problem in [p for p in problems.values() if _has_gap_in_formula(p.problem)][:_NAMED]:

@@ -38,7 +38,9 @@ def own_prompt(path: Path, *, has_choices: bool) -> Prompt:
     if has_choices and "{choices}" not in template:
         raise MatchboxError(f"{path}: the prompt must hold {{choices}}, or the model sees none")
     if "{choices}" in template and not has_choices:
-        raise MatchboxError(f"{path}: the prompt holds {{choices}}, but no `columns` entry has them")
+        raise MatchboxError(
+            f"{path}: the prompt holds {{choices}}, but no `columns` entry has them"
+        )
     return Prompt(path.name, template)
 
 

@@ -103,7 +103,7 @@ def _ids_start_again(files: Sequence[Sequence[Problem]]) -> bool:
         for problem in problems:
             if problem.own_id:
                 other, first = owners.setdefault(comparable_id(problem.own_id), (file, problem))
-                if other != file and first.subset != problem.subset:
-                    if first.content != problem.content:
-                        return True
+                apart = other != file and first.subset != problem.subset
+                if apart and first.content != problem.content:
+                    return True
     return False
