@@ -24,8 +24,14 @@ class Call:
 
     @property
     def parts(self):
-        content = (self.body.get("messages") or self.body["input"])[0]["content"]
+        content = (self.body.get("messages") or self.body["input"])[-1]["content"]
         return [{"text": content}] if isinstance(content, str) else content
+
+    @property
+    def system(self):
+        turns = self.body.get("messages", [])
+        in_turns = (turn["content"] for turn in turns if turn["role"] == "system")
+        return next(in_turns, self.body.get("system") or self.body.get("instructions"))
 
     @property
     def prompt(self):

@@ -3,13 +3,16 @@
 import asyncio
 import io
 import json
+import random
 
 import pytest
 
-from endpoint import ANSWER, Response, completion, error
+from anthropic_replies import THINKING, events_of, message, named_stream, text
+from endpoint import ANSWER, USAGE, Response, chunk, completion, error, stream
 from matchbox.config.model import Model
 from matchbox.core.request import Request
 from matchbox.models.credentials import read_credentials
+from matchbox.models.failure import Failure
 from matchbox.models.transports.client import CallError, Client
 from project import api_model
 
@@ -84,3 +87,65 @@ def test_a_failed_call_raises_even_in_the_middle_of_its_body(with_client, endpoi
     with pytest.raises(CallError) as raised:
         with_client(work)
     assert raised.value.failure.kind == kind and KEY not in str(raised.value)
+
+
+HALF = chunk(content="half")
+
+
+@pytest.mark.parametrize(
+    ("response", "cut_off"),
+    [
+        (Response(drop=True), True),
+        (Response(b'{"choices": [{"mess'), True),
+        (Response(b"<html>", 504), True),
+        (completion("", usage=None), True),
+        (stream(HALF), True),
+        (stream(HALF, drop=True), True),
+        (stream(HALF, {"error": {"message": "overloaded"}}), True),
+        (stream(HALF, {"usage": USAGE}), False),
+        (completion(""), False),
+        (Response(b"<html>"), False),
+        *((error(status, "no"), False) for status in (400, 429, 500, 503)),
+    ],
+)
+def test_a_call_is_cut_off_if_its_bill_is_unknown(with_client, endpoint, response, cut_off):
+    endpoint.answer = lambda call: response
+    failure = with_client(lambda client: client.send(Request("a", "Solve")))
+    assert failure.cut_off == cut_off and not (cut_off and failure.usage)
+
+
+def test_a_call_that_never_left_is_not_cut_off(with_client, closed_port):
+    failure = with_client(lambda client: client.send(Request("a", "Solve")), base_url=closed_port)
+    assert "connection failed" in failure.cause and not failure.cut_off
+
+
+def test_the_counts_at_a_messages_start_are_not_its_bill(with_client, endpoint):
+    endpoint.answer = lambda call: named_stream(events_of(message(text()))[:-2])
+    settings = {"api": "messages", "params": {"max_tokens": 9}, "stream": True}
+    failure = with_client(lambda client: client.send(Request("a", "Solve")), **settings)
+    assert failure.cut_off and not failure.usage
+
+
+def damaged(value, draw):
+    if draw.random() < 0.12:
+        return draw.choice([None, [], {}, "", "x", -1, 1e400, True, [None], {"text": 1}, [[{}]]])
+    if isinstance(value, dict):
+        return {name: damaged(inner, draw) for name, inner in value.items() if draw.random() < 0.9}
+    return [damaged(inner, draw) for inner in value] if isinstance(value, list) else value
+
+
+@pytest.mark.parametrize("api", ["chat", "responses", "messages"])
+def test_no_damage_to_a_body_raises_or_makes_an_empty_answer(with_client, api):
+    output = [{"type": "message", "phase": None, "content": [text()]}]
+    body = completion(reasoning="hm").body | message(THINKING, text())
+    body |= {"status": "completed", "output": output, "incomplete_details": {"reason": None}}
+    fault = error(400, "no", code=1, metadata={"raw": "a", "reason": "b"}, param="c").body
+    draw = random.Random(3)
+
+    async def work(client):
+        for _ in range(1500):
+            assert client.read(draw.choice([400, 429, 500]), damaged(fault, draw)).cause
+            reply = client.read(200, damaged(body, draw))
+            assert isinstance(reply, Failure) or (reply.text + reply.reasoning).strip()
+
+    with_client(work, api=api, params={"max_tokens": 9})

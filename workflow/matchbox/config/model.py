@@ -171,6 +171,13 @@ class Model(Section):
             raise ValueError(f"{name!r} would overwrite another result file; choose another name")
         return name
 
+    @field_validator("price", mode="before")
+    @classmethod
+    def _auto_or_rates(cls, price: object) -> object:
+        if isinstance(price, str | float | int):
+            raise ValueError("should be `auto`, or dollars per million: {input: ..., output: ...}")
+        return price
+
     @field_validator("budget_usd", mode="before")
     @classmethod
     def _not_blank(cls, budget: object) -> object:
@@ -186,7 +193,7 @@ class Model(Section):
             return validate(entry)
         if entry.get("api") == "messages":
             entry = {"api_key_env": ["API_KEY", "ANTHROPIC_API_KEY"], **entry}
-        auto = str(entry.get("price")).strip().lower() == "auto"
+        auto = entry.get("price") == "auto"
         model = validate({**entry, "price": None} if auto else entry)
         model._check_together()
         if auto:

@@ -12,14 +12,16 @@ from matchbox.models.failure import Failure, Fault, Kind
 _STATUS_OF_TYPE = {"billing_error": 402, "permission_error": 403, "not_found_error": 404}
 _PASSING_LIMIT = re.compile(r"error-code#token-limit|in_flight_budget_exhausted|capacity_exceeded")
 _ACCOUNT = re.compile(
-    r"arrearage|good standing|credit balance|specified.{0,12}usage limit|spend_limit_reached"
+    r"arrearage|good standing|credit balance|specified.{0,20}usage limit|spend_limit_reached"
     r"|insufficient.(account.)?(balance|credit|funds)|billing.(hard.limit|not.active)"
-    r"|budget.{0,12}exceeded|(account|organization).{0,20}(suspended|deactivated|disabled|restrict)"
-    r"|location is not supported"
+    r"|(account|organization).{0,20}(suspended|deactivated|disabled|restricted)"
+    r"|budget has been exceeded|location is not supported"
 )
 _TEXT_ONLY = re.compile(
-    r"(no |not |n't ).{0,30}supports? (\w+ )?(image.inputs?|images|image_url|vision|multi-?modal)"
-    r"|(image.inputs?|images|image_url|vision)\W.{0,12}(not|only) (supported|enabled)"
+    # Not "does not support images over 20 MB", which is about one picture.
+    r"(no |not |n't ).{0,30}supports? (images?\b(?! (?!input|in )\w)|image_|vision|multi-?modal)"
+    r"|(image.inputs?|image_url|vision)\W.{0,12}(not|only) (supported|enabled)"
+    r"|(?<!multiple )(?<!animated )images are not supported (by|for|on|with)"
     r"|not an? (multi-?modal|vision)|unknown variant .image_url|at most 0 image"
     r"|required for image input|content.{0,3} must be a string"
 )
@@ -41,7 +43,7 @@ _NEEDS_STREAM = re.compile(
 )
 _REFUSAL = re.compile(
     r"support|invalid|unknown|unrecogni|unexpected|not (allowed|permitted|enabled|valid)|must |"
-    r"should be|range|too (large|high|small|low)|deprecated|cannot|exceed|allowed number"
+    r"should be|range|too (large|high|small|low)|deprecated|cannot|exceed|maximum allowed"
 )
 # `n`, `stop` or `stream` could be plain words, so such names count only in quotes.
 _NO_PLAIN_WORDS = ("temperature", "seed", "logprobs", "thinking")

@@ -1,6 +1,7 @@
 """The interface of an API: how a request is written, and how what comes back is read."""
 
 import json
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import ClassVar
@@ -17,8 +18,7 @@ from matchbox.models.credentials import Credentials
 from matchbox.models.failure import Failure, Fault
 
 # Stands for a picture's base64, which needs no escaping and so skips the JSON encoder.
-BASE64 = "\0picture"
-_BASE64_IN_JSON = json.dumps(BASE64)[1:].encode()
+BASE64 = f"picture-{os.urandom(16).hex()}"
 
 
 class Api(ABC):
@@ -56,10 +56,10 @@ class Api(ABC):
         fields |= self.credentials.parameters | params
         if stream:
             fields |= {name: fields.get(name, own) for name, own in self.stream_fields().items()}
-        head, *tails = json.dumps(fields).encode().split(_BASE64_IN_JSON, len(pictures))
+        head, *tails = json.dumps(fields).encode().split(BASE64.encode())
         parts = [head]
         for picture, tail in zip(pictures, tails, strict=True):
-            parts += (pybase64.b64encode(picture), b'"', tail)
+            parts += (pybase64.b64encode(picture), tail)
         return b"".join(parts)
 
     def draft(self) -> Draft:

@@ -19,6 +19,7 @@ class Draft:
     finish_reason: str | None = None
     ending: Ending = "complete"  # set where the API says more than its finish reason does
     counts: Json = field(default_factory=dict)
+    counts_are_final: bool = True
     service_tier: object = None
     served_model: str | None = None
     error: object = None
@@ -36,13 +37,13 @@ class Draft:
         self.error = self.error or body.get("error")
 
     def result(self, *, streamed: bool) -> Reply | Fault | Failure:
-        # Counts that came before a stream broke off are only a part of the bill.
-        unfinished = streamed and not self.finish_reason
-        usage = None if unfinished else self._usage()
+        usage = self._usage()
         if self.error:
-            return Fault(200, self.error, usage, cut_off=self.has_begun and not usage)
-        if unfinished:
-            return Failure("transient", "the stream ended before the reply did", cut_off=True)
+            began = self.has_begun or bool(self.counts)
+            return Fault(200, self.error, usage, cut_off=began and not usage)
+        if streamed and not self.finish_reason:
+            cause = "the stream ended before the reply did"
+            return Failure("transient", cause, usage=usage, cut_off=not usage)
         refusal = "".join(self.refusal)
         reply = reread(
             Reply(
@@ -61,7 +62,7 @@ class Draft:
         return replace(self._why_no_answer(), usage=usage, cut_off=not usage)
 
     def _usage(self) -> Usage | None:
-        usage = read_usage(self.counts)
+        usage = read_usage(self.counts) if self.counts_are_final else None
         if usage and self.service_tier == "flex":
             return replace(usage, rate=self.flex_rate)
         return usage

@@ -44,10 +44,14 @@ class Messages(Api):
                 _take_block(draft, mapping(event.get("content_block")))
             case "message_start":
                 draft.take_totals(mapping(event.get("message")))
-            case _:
+                draft.counts_are_final = False
+            case "message_delta":
                 draft.take_totals(event)
                 reason = text_of(mapping(event.get("delta")).get("stop_reason"))
                 draft.finish_reason = reason or draft.finish_reason
+                draft.counts_are_final = bool(draft.finish_reason)
+            case "error":
+                draft.error = event
 
 
 def _take_block(draft: Draft, block: Json) -> None:

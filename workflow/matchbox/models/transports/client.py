@@ -90,13 +90,16 @@ class Client:
     async def send(self, request: Request, params: Json | None = None) -> Reply | Failure:
         started, draft = time.monotonic(), self.api.draft()
         try:
-            result = await self._ask(self.body(request, params, stream=self._model.stream), draft)
+            body = self.body(request, params, stream=self._model.stream)
+        except (MatchboxError, OSError) as error:
+            return Failure("item", str(error))
+        try:
+            result = await self._ask(body, draft)
         except MISHAPS as error:
             # With a finish reason the answer is whole, and only the stream's tail is lost.
             result = draft.result(streamed=True) if draft.finish_reason else describe(error)
-        except Exception as error:  # one odd reply or picture must not end the run
-            kind = "" if isinstance(error, MatchboxError) else f"{type(error).__name__}: "
-            result = Failure("item", f"{kind}{error}")
+        except Exception as error:  # one odd reply must not end the run
+            result = Failure("item", f"{type(error).__name__}: {error}", cut_off=True)
         waited_s = round(time.monotonic() - started, 3)
         kept = self._fit_to_keep(result, waited_s)
         if isinstance(kept, Failure):

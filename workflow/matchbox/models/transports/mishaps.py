@@ -12,7 +12,7 @@ import openai
 from matchbox.models.apis.fields import parsed
 from matchbox.models.failure import Failure, Fault
 
-MISHAPS = (openai.APIError, httpx2.HTTPError, aiohttp.ClientError, ConnectionError, TimeoutError)
+MISHAPS = (openai.APIError, httpx2.HTTPError, aiohttp.ClientError, OSError)
 # The shortest wait that gateways commonly allow a silent call.
 LONG_SILENCE_S = 55
 
