@@ -26,9 +26,9 @@ with exit_cleanly():
     GIVEN.configfiles = all_configfiles(
         sys.argv[1:], GIVEN.configfiles, Path(workflow.workdir_init)
     )
-    CONFIG = load_config(GIVEN.configfiles, GIVEN.config)
-    PLAN = Plan(CONFIG)
+    PLAN = Plan(load_config(GIVEN.configfiles, GIVEN.config))
 
+CONFIG = PLAN.config
 RESULTS = CONFIG.results
 WORK = PLAN.work
 LOGS = WORK / "logs"

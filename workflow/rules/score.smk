@@ -1,9 +1,16 @@
+from matchbox.core.files import digest
+from matchbox.pipeline.plan import entrant_of
+
+
 def scoring(wildcards):
     job = PLAN.scoring_job(wildcards.benchmark, wildcards.name)
+    tasks = [task.name for task in job.tasks]
+    corrections = [(k, o.correct, o.note) for k, o in PLAN.overrides.items() if k[0] in tasks]
     return {
         "scoring": job,
         "work": WORK,
         "answers": content_of([job.imported.path] if job.imported else []),
+        "corrections": digest(corrections),
         "code": code_of(job.tasks, "items", "grading"),
     }
 
@@ -11,6 +18,38 @@ def scoring(wildcards):
 def scored_files(wildcards):
     job = PLAN.scoring_job(wildcards.benchmark, wildcards.name)
     return [*PLAN.benchmarks[wildcards.benchmark].prepared, *job.setups, *job.replies]
+
+
+def rulings(wildcards):
+    return PLAN.scoring_job(wildcards.benchmark, wildcards.name).rulings or []
+
+
+def judging(wildcards):
+    judge = CONFIG.judge
+    return scoring(wildcards) | buying(judge) | {"when": judge.when, "price": entrant_of(judge).price}
+
+
+if CONFIG.judge:
+    # Its jobs share its pace and its answers, so they take turns. Batches wait side by side.
+    workflow.register_resource("judge_turn", 1)
+
+    rule judge:
+        input:
+            scored_files,
+        output:
+            f"{WORK}/{{benchmark}}/rulings/{{name}}.json",
+        log:
+            f"{LOGS}/judge/{{benchmark}}/{{name}}.log",
+        threads: 0
+        resources:
+            judge_turn=int(not CONFIG.judge.batch),
+            cpus_per_task=1,
+            mem_mb=1000,
+            runtime=720,
+        params:
+            stage("judge", judging),
+        shell:
+            TIME_LIMIT + command("judge", "--output {output:q}")
 
 
 # One job scores all of a name's tasks in a benchmark. A rule's outputs are fixed, so names that
@@ -27,6 +66,7 @@ for (benchmark, regimes), names in NAMES_BY_REGIMES.items():
             f"score_{benchmark}{''.join(regimes).replace('/', '.')}"
         input:
             scored_files,
+            rulings,
         output:
             records=[f"{RESULTS}/{{benchmark}}{regime}/{{name}}.json" for regime in regimes],
             scores=[f"{RESULTS}/{{benchmark}}{regime}/{{name}}.score.json" for regime in regimes],
@@ -40,3 +80,10 @@ for (benchmark, regimes), names in NAMES_BY_REGIMES.items():
             stage("score", scoring),
         shell:
             command("score", "--records {output.records:q} --scores {output.scores:q}")
+
+
+rule scores:
+    """Every score file, and no table or page."""
+    input:
+        [path for task in PLAN.tasks for path in PLAN.row_files(task, ".score.json")],
+    localrule: True

@@ -17,7 +17,7 @@ ADVICE = "These replies are stored. To ask again, see `matchbox reask --help`."
 
 def main(scoring: ScoringJob, work: Path, records: list[Path], scores: list[Path]) -> Footprint:
     name, unusable = scoring.entrant.name, Counter[tuple[str, str]]()
-    for row, records_file, score_file in zip(scoring.by_the_rules(), records, scores, strict=True):
+    for row, records_file, score_file in zip(scoring.final(), records, scores, strict=True):
         write_records(records_file, row.records)
         write_json(score_file, row.score())
         for note in row.notes:

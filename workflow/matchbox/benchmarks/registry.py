@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import cast
 
-from matchbox.benchmarks.interface import Baselines, Grading, Items, Planning, Views
+from matchbox.benchmarks.interface import Baselines, Grading, Items, Judging, Planning, Views
 
 PACKAGES = ["mathsticks", "dataset"]
 
@@ -22,6 +22,10 @@ def items(package: str) -> Items:
 
 def grading(package: str) -> Grading:
     return cast(Grading, import_module(module_name(package, "grading")))
+
+
+def judging(package: str) -> Judging:
+    return cast(Judging, grading(package))
 
 
 def baselines(package: str) -> Baselines:

@@ -1,46 +1,56 @@
-"""`matchbox eval`."""
+"""`matchbox eval`. Its flags are those of EvalScope and of the MathSticks release's runner."""
 
 import json
-import os
 import re
-import sys
-import tempfile
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from matchbox.benchmarks.mathsticks.puzzle_files import read_puzzles
-from matchbox.benchmarks.mathsticks.puzzle_task import puzzle_task
-from matchbox.benchmarks.mathsticks.templates import choose_template
-from matchbox.cli.options import add_configfile, check_output
-from matchbox.config.model import KEY_VARIABLES
-from matchbox.config.schema import Config
+from matchbox.cli.options import add_configfile, check_output, scratch_results
 from matchbox.core.errors import MatchboxError
-from matchbox.core.files import Json, write_json, write_jsonl
-from matchbox.core.request import write_requests
-from matchbox.core.selection import spread_evenly
-from matchbox.models.evaluation import Evaluation
-from matchbox.pipeline.configuration import load_config
-from matchbox.pipeline.launcher import launch, read_scores
-from matchbox.pipeline.plan import describe_model
-from matchbox.pipeline.shortfall import EXIT_INCOMPLETE, summary
+from matchbox.core.files import Json, read_json, write_json, write_jsonl
+from matchbox.pipeline.launcher import launch, launch_study
+from matchbox.pipeline.shorthand import expand
 from matchbox.report.tables.terminal import score_table
-from matchbox.scoring.puzzles import puzzle_items
-from matchbox.scoring.records import score_records
-from matchbox.scoring.score import summarise
+
+_PYTHON_WORDS = {"True": "true", "False": "false", "None": "null"}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_configfile(parser)
-    add = parser.add_argument
-    add("--model", required=True, help="the API's id for the model")
-    add("--api-url", metavar="URL", help="default: $BASE_URL, $OPENAI_BASE_URL, then OpenAI")
+    add = parser.add_argument_group("the model").add_argument
+    add(
+        "--model",
+        "--models",
+        nargs="+",
+        required=True,
+        metavar="ID",
+        help="the API's id, or several",
+    )
+    add(
+        "--api-url",
+        "--base-url",
+        metavar="URL",
+        help="default: $BASE_URL, $OPENAI_BASE_URL, OpenAI",
+    )
     add("--api-key", metavar="KEY", help="default: $API_KEY, $OPENAI_API_KEY, then none")
-    add("--datasets", nargs="+", choices=["mathsticks", "arxivmath"], help="default: both")
-    add("--limit", type=int, metavar="N", help="items per benchmark")
-    add("--with-text", action="store_true", help="give the equation beside the picture")
-    add("--params", "--generation-config", metavar="JSON", help="such as '{\"temperature\": 0.7}'")
+    add("--revision", metavar="TEXT", help="a checkpoint's label; earlier ones stay in the tables")
+    add("--system", metavar="TEXT", help="a system prompt")
+    add("--params", "--generation-config", metavar="SETTINGS", help="JSON, or key=value,key=value")
+    add("--temperature", type=float, metavar="T")
     add("--concurrency", "--eval-batch-size", type=int, metavar="N", help="default: 16")
+    add("--max-retries", type=int, metavar="N", help="after an item's first call; default: 5")
     add("--stream", action="store_true", help="stream the replies")
+    add("--eval-type", choices=["openai_api", "service"], help="accepted; there is no other")
+    add = parser.add_argument_group("what it is asked").add_argument
+    add("--datasets", nargs="+", metavar="NAME", help="default: the config's `benchmarks`")
+    add("--dataset-args", metavar="JSON", help='such as {"arxivmath": {"subset_list": [...]}}')
+    add("--limit", type=int, metavar="N", help="items per benchmark")
+    add("--repeats", type=int, metavar="N", help="samples of each item")
+    add("--with-text", action="store_true", help="give the equation beside the picture")
+    add("--per-level", type=int, metavar="N", help="puzzles of each level")
+    add("--seed", type=int, metavar="N", help="picks the puzzles")
+    add("--work-dir", metavar="DIR", help="the results folder")
+    add("--resume", action="store_true", help="accepted; stored answers are always used")
     add = parser.add_argument_group("on your own puzzle set, in place of --datasets").add_argument
     add("--input", type=Path, metavar="FILE", help="puzzles, in the release's form")
     add("--image-dir", type=Path, metavar="DIR", help="the folder that `image` is relative to")
@@ -48,67 +58,70 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(options: Namespace) -> int:
-    if options.api_key:
-        os.environ[KEY_VARIABLES[0]] = options.api_key
-    own_set = (options.input, options.image_dir, options.output)
-    if any(own_set):
-        if not all(own_set) or options.datasets:
-            raise MatchboxError("give --input, --image-dir and --output together, or --datasets")
-        return _evaluate_puzzle_set(options, load_config(options.configfile, _overrides(options)))
-    plan, status = launch(options.configfile, _overrides(options), ["--quiet", "rules", "host"])
-    print(score_table(read_scores(plan)))
-    print(f"\nThe report is {plan.config.results / 'report.html'}")
+    config, environment = expand(_words(options))
+    if not (options.input or options.image_dir or options.output):
+        return launch_study(options.configfile, config, environment)[1]
+    if not (options.input and options.output) or options.datasets or len(config["models"]) > 1:
+        raise MatchboxError("give --input and --output together, with one model and no --datasets")
+    check_output(options.output, options.input)
+    regime = "text" if options.with_text else "visual"
+    puzzles = {"source": options.input, "image_dir": options.image_dir, "per_level": None}
+    puzzles |= {"regimes": [regime], "import_results": []}
+    with scratch_results() as results:
+        config |= {"results": results, "benchmarks": ["mathsticks"], "overrides": None}
+        config["mathsticks"] = puzzles | config.get("mathsticks", {})
+        records = results / "mathsticks" / regime / f"{config['models'][0]['name']}.json"
+        plan, status = launch(options.configfile, config, ["scores"], environment)
+        write = write_json if options.output.suffix.lower() == ".json" else write_jsonl
+        write(options.output, read_json(records))
+        print(score_table(plan.scores()))
+    print(f"\nThe predictions are in {options.output}")
     return status
 
 
-def _overrides(options: Namespace) -> Json:
-    try:
-        params = json.loads(options.params or "{}")
-    except ValueError as error:
-        raise MatchboxError(f"--params is not valid JSON: {error}") from None
-    model = {
-        "name": re.sub(r"[^\w.+:@-]+", "-", options.model, flags=re.ASCII).lstrip("_.+:@-")[-100:],
-        "model": options.model,
-        "base_url": options.api_url,
-        "params": params,
-        "concurrency": options.concurrency,
-        "stream": options.stream,
+def _words(options: Namespace) -> Json:
+    params = _settings("--params", options.params)
+    retries = options.max_retries
+    puzzles = {
+        "regimes": ["text"] if options.with_text else None,
+        "per_level": options.per_level,
+        "seed": options.seed,
     }
-    no_key = {} if any(map(os.getenv, KEY_VARIABLES)) else {"api_key_env": None}
+    same = ("api_url", "api_key", "revision", "system", "datasets", "limit", "repeats", "work_dir")
     return _given(
         {
-            "models": [_given(model) | no_key],
-            "benchmarks": options.datasets,
-            "limit": options.limit,
-            "mathsticks": {"regimes": ["text"]} if options.with_text else None,
+            **{name: getattr(options, name) for name in same},
+            "model": [id for word in options.model for id in word.split(",") if id],
+            "generation_config": params | _given({"temperature": options.temperature}),
+            "eval_batch_size": options.concurrency,
+            "stream": options.stream or None,
+            "dataset_args": _settings("--dataset-args", options.dataset_args),
+            "retry": None if retries is None else {"attempts": retries + 1},
+            "mathsticks": _given(puzzles) or None,
         }
     )
 
 
+def _settings(flag: str, text: str | None) -> Json:
+    text = (text or "").strip() or "{}"
+    if re.match(r"\w+\s*=", text):
+        pairs = (pair.partition("=") for pair in re.split(r",\s*(?=\w+\s*=)", text.rstrip(",")))
+        return {key.strip(): _value(value.strip()) for key, _, value in pairs}
+    try:
+        settings = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise MatchboxError(f"{flag} is not valid JSON, nor key=value: {error}") from None
+    if not isinstance(settings, dict):
+        raise MatchboxError(f'{flag} should hold keys and values, as in {{"key": 1}}')
+    return settings
+
+
+def _value(text: str) -> object:
+    try:
+        return json.loads(_PYTHON_WORDS.get(text) or re.sub(r"^(-?)\.(?=\d)", r"\g<1>0.", text))
+    except (ValueError, RecursionError):
+        return text
+
+
 def _given(settings: Json) -> Json:
     return {key: value for key, value in settings.items() if value is not None}
-
-
-def _evaluate_puzzle_set(options: Namespace, config: Config) -> int:
-    check_output(options.output, options.input)
-    (model,) = config.models
-    regime, rule = "text" if options.with_text else "visual", config.mathsticks.scoring
-    puzzles = spread_evenly(read_puzzles(options.input), lambda puzzle: puzzle.level, config.limit)
-    requests, task = puzzle_task(
-        puzzles, options.image_dir, regime, options.input.name, **choose_template(config, regime)
-    )
-    with tempfile.TemporaryDirectory() as scratch:
-        write_requests(path := Path(scratch, "requests.jsonl").resolve(), requests)
-        evaluation = Evaluation(model, config.store, task["task"], path, config.repeats)
-        evaluation.buy(config.retry)
-        row = describe_model(model)
-        items = puzzle_items(puzzles, rule)
-        records = score_records(items, evaluation.samples(), config.repeats, row)
-        shortfalls = evaluation.shortfalls()
-    write = write_json if options.output.suffix.lower() == ".json" else write_jsonl
-    write(options.output, records)
-    print(score_table([summarise(records, task | {"scoring": rule}, row)]))
-    print(f"\nScored by the {rule} rule. The predictions are in {options.output}")
-    if shortfalls:
-        print(summary(shortfalls), file=sys.stderr)
-    return EXIT_INCOMPLETE if shortfalls else 0

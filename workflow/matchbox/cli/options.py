@@ -2,7 +2,10 @@
 
 import os
 from argparse import ArgumentParser
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from matchbox.core.errors import MatchboxError
 
@@ -28,3 +31,11 @@ def add_configfile(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="YAML to lay over config/config.yaml; later files win",
     )
+
+
+@contextmanager
+def scratch_results() -> Iterator[Path]:
+    """For a command that hands over one file, and must leave the project's results as they are."""
+    Path(".snakemake").mkdir(exist_ok=True)
+    with TemporaryDirectory(dir=".snakemake", prefix="results-") as folder:
+        yield Path(".snakemake", Path(folder).name)

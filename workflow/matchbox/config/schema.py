@@ -14,6 +14,13 @@ T = TypeVar("T")
 class Judge(Model):
     when: Literal["undecided", "rejected"] = "undecided"
 
+    @model_validator(mode="after")
+    def _is_asked_in_one_piece(self) -> Self:
+        for_rows = {"baseline", "benchmarks", "regimes", "prompts", "series", "released", "shards"}
+        if unused := sorted(self.model_fields_set & for_rows):
+            raise ValueError(f"a judge takes no `{unused[0]}`")
+        return self
+
 
 class Config(Section):
     results: Folder = Path("results")
@@ -26,6 +33,11 @@ class Config(Section):
     models: list[Model] = Field(default_factory=list, max_length=1000)
     judge: Judge | None = None
     overrides: File | None = None
+
+    @property
+    def api_models(self) -> list[Model]:
+        """Every entry that can cost money, the judge included."""
+        return [model for model in (*self.models, self.judge) if model and not model.baseline]
 
     def section(self, key: str, kind: type[T]) -> T:
         """A benchmark's section."""
@@ -43,6 +55,12 @@ class Config(Section):
                 raise ValueError(f"duplicate name {model.name!r}: each model needs its own")
             names.add(model.name.lower())
         return models
+
+    @model_validator(mode="after")
+    def _judge_has_its_own_name(self) -> Self:
+        if self.judge and self.judge.name.lower() in (model.name.lower() for model in self.models):
+            raise ValueError("the judge needs a `name` that no entry of `models` has")
+        return self
 
     @model_validator(mode="after")
     def _store_outlives_results(self) -> Self:

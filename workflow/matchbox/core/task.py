@@ -32,6 +32,7 @@ class Task:
     grouping: str  # the slice that has columns in tables
     slices: dict[str, str] = field(default_factory=dict)  # a heading for each, where it has one
     options: Json = field(default_factory=dict)  # read by the benchmark's package alone
+    judged: bool = False  # whether a judge may be asked about its answers
 
     @property
     def benchmark(self) -> str:

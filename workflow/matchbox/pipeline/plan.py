@@ -11,6 +11,9 @@ from matchbox.config.schema import Config
 from matchbox.core.errors import MatchboxError
 from matchbox.core.files import Json, digest, plain, read_json, typed
 from matchbox.core.task import Prompt, Task
+from matchbox.graders.overrides import read_overrides
+from matchbox.models.store.sameness import identity
+from matchbox.pipeline.checkpoints import settle_weights
 from matchbox.pipeline.configuration import offers
 from matchbox.pipeline.scoring_job import ScoringJob
 from matchbox.scoring.provenance import Entrant
@@ -29,6 +32,7 @@ class Entry:
 
 class Plan:
     def __init__(self, config: Config) -> None:
+        config, self.warnings = settle_weights(config)
         self.config = config
         self.work = config.results / "work"
         self.models = {model.name: model for model in config.models}
@@ -37,12 +41,13 @@ class Plan:
         self.prompts: dict[tuple[str, str], Prompt] = {}  # by task and variant
         self.tasks: dict[str, Task] = {}
         self.rows: dict[str, list[str]] = {}  # by task
-        self.warnings: list[str] = []
+        self.overrides = read_overrides(config.overrides)
         for package, offer in offers(config):
             if offer.name in config.benchmarks if config.benchmarks else offer.by_default:
                 self._add(registry.planning(package).plan(offer.name, config))
         if not self.tasks:
             raise MatchboxError("nothing to run: no entry of `models` takes part in `benchmarks`")
+        self.warnings += self._shared_answers()
 
     def of_package(self, package: str) -> dict[str, Benchmark]:
         names = [task.benchmark for task in self.tasks.values() if task.package == package]
@@ -74,14 +79,23 @@ class Plan:
 
     def scoring_job(self, benchmark: str, name: str) -> ScoringJob:
         entry = self.entries[benchmark, name]
+        tasks = [self.tasks[task] for task in entry.variants]
+        judged = entry.entrant.kind != "baseline" and any(task.judged for task in tasks)
+        judge = self.config.judge if judged else None
         return ScoringJob(
             entry.entrant,
-            [self.tasks[task] for task in entry.variants],
+            tasks,
             [self.setup(*asked) for asked in entry.variants.items()],
             self.replies(benchmark, name),
             self.config.repeats,
             entry.imported,
+            self.config.overrides,
+            judge and self.work / benchmark / "rulings" / f"{name}.json",
+            judge and {"name": judge.name, "model": judge.asked["model"], "when": judge.when},
         )
+
+    def rulings(self) -> list[Path]:
+        return [path for key in self.entries if (path := self.scoring_job(*key).rulings)]
 
     def scores(self) -> list[Json]:
         return [
@@ -98,7 +112,7 @@ class Plan:
         for task in self.tasks:
             files += [*self.row_files(task, ".json"), *self.row_files(task, ".score.json")]
             files += [self.config.results / task / f"leaderboard.{kind}" for kind in ("json", "md")]
-        return list(dict.fromkeys(files))
+        return list(dict.fromkeys([*files, *self.rulings()]))
 
     def users_files(self) -> Iterator[Path]:
         for benchmark in self.benchmarks.values():
@@ -110,6 +124,24 @@ class Plan:
         columns = {name: kind.__name__ for found in fixed for name, kind in found.items()}
         slices = (name for task in self.tasks.values() for name in (task.grouping, *task.slices))
         return columns | {name: "str" for name in slices if name not in columns}
+
+    def _shared_answers(self) -> Iterator[str]:
+        askers: dict[tuple[str, str, str], str] = {}
+        pairs: dict[tuple[str, str], None] = {}
+        for model in self.config.models:
+            entries = (e for (_, name), e in self.entries.items() if name == model.name)
+            for asked in (pair for entry in entries for pair in entry.variants.items()):
+                same = identity(model.asked), asked[0], self.prompts[asked].template
+                if (
+                    not model.baseline
+                    and (first := askers.setdefault(same, model.name)) != model.name
+                ):
+                    pairs[first, model.name] = None
+        for first, second in pairs:
+            yield (
+                f"{first} and {second} send the same requests, so they share their answers and "
+                "their score. If they are different weights, give each a `revision`"
+            )
 
     def _add(self, benchmark: Benchmark) -> None:
         entries = [*self._models_in(benchmark), *self._imports_in(benchmark)]

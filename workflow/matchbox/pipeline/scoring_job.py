@@ -1,14 +1,16 @@
 """All that it takes to score one name in one benchmark."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from matchbox.benchmarks import registry
 from matchbox.benchmarks.interface import Import
-from matchbox.core.files import read_json, typed
+from matchbox.core.files import Json, read_json, typed
 from matchbox.core.reply import read_samples
 from matchbox.core.task import Task
+from matchbox.graders.overrides import read_overrides
+from matchbox.scoring.appeals import Appeals, read_rulings
 from matchbox.scoring.provenance import Entrant, Setup
 from matchbox.scoring.scorer import Scored, Scorer
 
@@ -21,11 +23,20 @@ class ScoringJob:
     replies: Sequence[Path]
     repeats: int
     imported: Import | None
+    overrides: Path | None
+    rulings: Path | None  # the judge's
+    judge: Json | None
+
+    def final(self) -> Iterator[Scored]:
+        rulings = read_rulings(self.rulings) if self.rulings else []
+        by_case = {(ruling.task, ruling.id, ruling.answer): ruling for ruling in rulings}
+        appeals = Appeals(read_overrides(self.overrides), by_case)
+        return (row.on_appeal(appeals) for row in self.by_the_rules())
 
     def by_the_rules(self) -> Iterator[Scored]:
         for task, setup in zip(self.tasks, self.setups, strict=True):
             items = list(registry.items(task.package).items(task))
-            scorer = Scorer(task, items, typed(Setup, read_json(setup)))
+            scorer = Scorer(task, items, replace(typed(Setup, read_json(setup)), judge=self.judge))
             if self.imported:
                 yield scorer.of_file(self.entrant, self.imported.path, self.imported.setup)
             else:

@@ -11,11 +11,12 @@ from pathlib import Path
 from matchbox.core.errors import ERROR_PREFIX, EXIT_INCOMPLETE, MatchboxError
 from matchbox.core.locks import lock
 from matchbox.core.progress import Progress, Shortfall
+from matchbox.core.signals import on_stop_signal
 from matchbox.core.wording import counted
+from matchbox.graders.overrides import override_key
 from matchbox.pipeline.interruption import (
     EXIT_INTERRUPTED,
     LAUNCHER_PID,
-    on_stop_signal,
     stop_scripts,
 )
 from matchbox.pipeline.jobs import SCRIPTS
@@ -25,6 +26,7 @@ from matchbox.pipeline.run_state import RunState
 from matchbox.pipeline.terminal import closing
 from matchbox.pipeline.terminal.screen import say
 from matchbox.pipeline.terminal.watcher import Watcher
+from matchbox.scoring.appeals import read_rulings
 
 
 class Supervisor:
@@ -45,9 +47,8 @@ class Supervisor:
             raise MatchboxError(
                 f"another run is already writing to {config.results}; wait for it, or stop it"
             ) from None
-        self._state.begin([*config.models, *filter(None, [config.judge])], config.retry)
-        for warning in self._plan.warnings:
-            say(f"warning: {warning}")
+        self._state.begin(config.api_models, config.retry)
+        self._warn()
         self._held.enter_context(on_stop_signal(self._interrupt))
         self._watcher = Watcher(self._state, self._plan.work / "logs", self._tick)
 
@@ -75,6 +76,7 @@ class Supervisor:
         With nothing to do, Snakemake calls no hook.
         """
         if self._watcher is None and current_if_idle is not None:
+            self._warn()
             self._conclude(current_if_idle, [], [])
         if self._last_words:
             say(self._last_words)
@@ -87,7 +89,22 @@ class Supervisor:
         plan, results = self._plan, self._plan.config.results
         if moved := move_outdated(results, [*current, *plan.users_files()]):
             say(f"note: moved {counted(len(moved), 'outdated file')} to {results / FOLDER}")
-        self._last_words = "\n" + closing.summary(plan.scores(), jobs, gaps, results)
+        scores = plan.scores()
+        used = {
+            override_key(score["provenance"]["task"], **answer)
+            for score in scores
+            for answer in score["overridden"]
+        }
+        for key, override in plan.overrides.items():
+            if key not in used:
+                say(f"warning: {override.where}: this override matches no answer")
+        rulings = (ruling for path in plan.rulings() for ruling in read_rulings(path))
+        judge_usd = sum({r.request_key: r.cost_usd or 0 for r in rulings}.values())
+        self._last_words = "\n" + closing.summary(scores, judge_usd, jobs, gaps, results)
+
+    def _warn(self) -> None:
+        for warning in self._plan.warnings:
+            say(f"warning: {warning}")
 
     def _end(self) -> list[Progress]:
         if self._watcher:

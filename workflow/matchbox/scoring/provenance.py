@@ -50,6 +50,7 @@ class Setup:
     prompt_template: str | None = None
     credit: str | None = None
     reference: Reference | None = None
+    judge: Json | None = None  # its name, model and `when`
     facts: Json = field(default_factory=dict)
 
     @classmethod

@@ -9,6 +9,7 @@ from matchbox.core.files import Json, plain, read_json, typed, write_json
 from matchbox.core.reply import Reply, Sample, Usage
 from matchbox.core.task import Item
 from matchbox.core.verdict import Outcome, Verdict
+from matchbox.models.apis.endings import ONLY_REASONING, is_only_reasoning
 from matchbox.scoring.provenance import Entrant
 
 Grade = Callable[[Item, str], Verdict]
@@ -37,6 +38,9 @@ class Record:
     temperature: Any = None  # as the release's records have it; left out unless it was set
     verdict_by: Literal["rules", "judge", "override"] = "rules"
     rule_outcome: Outcome | None = None  # where the judge or an override had the last word
+    judge_reply: str | None = None
+    judge_request_key: str | None = None
+    item_date: str | None = None  # when the item became public: YYYY-MM or YYYY-MM-DD
 
     @property
     def correct(self) -> bool:
@@ -96,10 +100,12 @@ def _verdict(item: Item, sample: Sample, grade: Grade) -> Verdict:
         return verdict
     if reply.ending == "truncated":
         return Verdict("truncated", "The reply reached the token limit with no answer.")
+    if sample.error:
+        return Verdict("unanswered", f"No whole reply was had: {sample.error}")
     if reply.ending == "unknown":
         cause = f"a finish reason that we do not know, {reply.finish_reason!r}"
         return Verdict("unanswered", f"The reply has no final answer, and ended with {cause}.")
-    return verdict
+    return Verdict("no_answer", ONLY_REASONING) if is_only_reasoning(reply) else verdict
 
 
 def _record(item: Item, sample: Sample, entrant: Entrant, grade: Grade) -> Record:
@@ -113,7 +119,8 @@ def _record(item: Item, sample: Sample, entrant: Entrant, grade: Grade) -> Recor
         verdict.reason,
         verdict.answer,
         sample.repeat,
-        error=verdict.reason if sample.reply and verdict.outcome == "unanswered" else sample.error,
+        error=sample.error
+        or (verdict.reason if sample.reply and verdict.outcome == "unanswered" else None),
         reasoning=reply.reasoning or None,
         finish_reason=reply.finish_reason,
         usage=reply.usage,

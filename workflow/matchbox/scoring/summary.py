@@ -43,6 +43,12 @@ def summarise(
         "ci95": overall["ci95"],
         "rule_correct": sum((r.rule_outcome or r.outcome) == "correct" for r in records),
         "verdicts_by": dict(Counter(record.verdict_by for record in records)),
+        "overridden": [
+            {"id": id, "answer": answer}
+            for id, answer in dict.fromkeys(
+                (r.item.id, r.extracted) for r in records if r.verdict_by == "override"
+            )
+        ],
         "model": entrant.name,
         "provider": entrant.provider,
         "kind": entrant.kind,

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from math import fsum
 from pathlib import Path
 
-from matchbox.core.files import Json
+from matchbox.core.files import Json, canonical
 from matchbox.core.progress import Progress, Shortfall
 from matchbox.core.wording import counted, dollars
 from matchbox.report.tables.terminal import score_table
@@ -14,9 +14,13 @@ _CAUSES_SHOWN = 3
 
 
 def summary(
-    scores: Sequence[Json], jobs: Sequence[Progress], gaps: Sequence[Shortfall], results: Path
+    scores: Sequence[Json],
+    judge_usd: float,
+    jobs: Sequence[Progress],
+    gaps: Sequence[Shortfall],
+    results: Path,
 ) -> str:
-    blocks = [score_table(scores), _cost(scores, jobs), incomplete(gaps) if gaps else ""]
+    blocks = [score_table(scores), _cost(scores, judge_usd, jobs), incomplete(gaps) if gaps else ""]
     return "\n\n".join([*filter(None, blocks), f"The report is {results / 'report.html'}"])
 
 
@@ -51,17 +55,36 @@ def _model_gaps(gaps: Sequence[Shortfall]) -> Iterator[str]:
         yield f"    and {len(causes) - _CAUSES_SHOWN} more causes: see its records' `error`"
 
 
-def _cost(scores: Sequence[Json], jobs: Sequence[Progress]) -> str:
+def _cost(scores: Sequence[Json], judge_usd: float, jobs: Sequence[Progress]) -> str:
     asked = [score for score in scores if score["kind"] == "model"]
-    if not asked and not jobs:
+    if not (asked or jobs or judge_usd):
         return "Total cost: nothing, as no model was asked."
-    costs = [score["cost_usd"] for score in asked if score["cost_usd"] is not None]
-    unpriced = dict.fromkeys(s["model"] for s in asked if s["cost_usd"] is None and s["tokens"])
-    total = f"{dollars(fsum(costs))} for the answers behind these scores" if costs else "unknown"
-    if unpriced:
-        total += f"{', without' if costs else '; set `price` for'} {', '.join(unpriced)}"
-        total += " (no `price`)" if costs else ""
-    return f"Total cost: {total}. {_spend(jobs) if jobs else 'This run made no call.'}".rstrip()
+    # Entries that share their answers were paid for once.
+    paid = {_purchase(score): score["cost_usd"] for score in asked if score["cost_usd"] is not None}
+    unpriced = ", ".join(
+        {s["model"]: None for s in asked if s["cost_usd"] is None and s["unanswered"] < s["total"]}
+    )
+    parts = [
+        f"Total cost: {dollars(fsum(paid.values()) + judge_usd) if paid or judge_usd else 'unknown'}.",
+        f"Of that, the judge: {dollars(judge_usd)}." if judge_usd else "",
+        f"Not counted, for want of a price or of token counts: {unpriced}." if unpriced else "",
+        _spend(jobs) if jobs else "This run made no call.",
+    ]
+    return " ".join(filter(None, parts))
+
+
+def _purchase(score: Json) -> str:
+    same = (
+        "task",
+        "prompt_sha256",
+        "endpoint",
+        "model",
+        "params",
+        "revision",
+        "system",
+        "last_answer",
+    )
+    return canonical([score["provenance"][key] for key in same])
 
 
 def _spend(jobs: Sequence[Progress]) -> str:
