@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from collections import Counter
@@ -22,7 +23,7 @@ class Run:
 
     @property
     def jobs(self):
-        return Counter(re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", self.output))
+        return Counter(re.findall(r"Finished jobid: \d+ \(Rule: (score(?=_)|\w+)", self.output))
 
 
 def api_model(endpoint, name="m", **settings):
@@ -71,6 +72,35 @@ class Project:
 
     def matchbox(self, *arguments, **options):
         return self.execute(sys.executable, "-m", "matchbox", *arguments, **options)
+
+    def write(self, name, text):
+        (path := self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+        return path
+
+    def use_sums(self, count):
+        """Make the run one small set of problems: "What is n + 0?"."""
+        rows = "".join(f"What is {n} + 0?,{n}\n" for n in range(count))
+        self.write("sums.csv", f"problem,answer\n{rows}")
+        self.configure(benchmarks=["arxivmath"], arxivmath={"source": "sums.csv"})
+
+    def use_own_checkout(self):
+        """A copy of the code, to edit. Returns its library."""
+        self.checkout = self.folder.parent / "checkout"
+        for folder in ("workflow", "profiles", "data"):
+            unneeded = shutil.ignore_patterns("responses", "downloads")
+            shutil.copytree(CHECKOUT / folder, self.checkout / folder, ignore=unneeded)
+        shutil.copy(CHECKOUT / "Snakefile", self.checkout)
+        return self.checkout / "workflow/matchbox"
+
+    def shown_files(self):
+        """The results that users read, by name."""
+        files = {path.relative_to(self.results): path for path in self.results.rglob("*")}
+        return {
+            str(name): path.read_bytes()
+            for name, path in files.items()
+            if path.is_file() and name.parts[0] not in ("work", "outdated")
+        }
 
     def read(self, name):
         return json.loads((self.results / name).read_text())

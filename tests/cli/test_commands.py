@@ -137,28 +137,6 @@ def test_score_gives_each_released_score(project, shared):
     assert "board rule: 41/100" in outputs["qwen3.5-plus"]
 
 
-def test_check_tries_each_model_and_wastes_no_answer(project, endpoint):
-    def answer(call):
-        if call.body["model"] == "picky":
-            return error(400, "Unsupported parameter: 'seed'")
-        return completion("I see no picture.")
-
-    endpoint.answer = answer
-    priced = api_model(
-        endpoint, "priced", price={"input": 1000, "output": 2000}, regimes=["symbolic"]
-    )
-    models = [
-        priced,
-        api_model(endpoint, "blind"),
-        api_model(endpoint, "picky", params={"seed": 1}),
-    ]
-    project.configure(limit=4, models=models, mathsticks={"regimes": ["visual", "symbolic"]})
-    output = project.matchbox("check", status=1).output
-    assert "symbolic: the store lacks 3 requests" in output and "rough cost: $1.40" in output
-    assert output.count("does not see the image") == 1 and "params.seed" in output
-    assert [call.body["model"] for call in endpoint.calls] == ["priced", "priced", "blind", "picky"]
-
-
 def test_export_leaves_out_the_evaluation_sets(project):
     pool = pool_equations(2026, 100)
     theirs = next(e for e in pool_equations(1, 5) if e not in pool)

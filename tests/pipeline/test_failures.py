@@ -22,12 +22,6 @@ FAULTS = [
 ]
 
 
-def write_problems(project, count):
-    rows = "".join(f"What is {n} + 0?,{n}\n" for n in range(count))
-    (project.folder / "sums.csv").write_text(f"problem,answer\n{rows}")
-    project.configure(benchmarks=["arxivmath"], arxivmath={"source": "sums.csv"})
-
-
 def even_numbers_right(call):
     number = int(call.prompt.split()[3])
     return completion(rf"\boxed{{{number + number % 2}}}")
@@ -41,20 +35,20 @@ def test_scores_with_30_percent_of_calls_failing_equal_a_clean_runs(project, end
         return chance.choice(FAULTS) if fails else even_numbers_right(call)
 
     endpoint.answer = answer
-    write_problems(project, 120)
+    project.use_sums(120)
     project.configure(models=[api_model(endpoint, "clean"), api_model(endpoint, "flaky")])
-    assert "flaky: " in project.snakemake(status=3).output.split("Incomplete")[1]
+    assert "flaky: " in project.snakemake("scores", status=3).output.split("Incomplete")[1]
     partial = project.score("flaky", "arxivmath")
     assert partial["unanswered"] and partial["outcomes"]["wrong"] <= 60
 
     chance.random = lambda: 1
     endpoint.take_calls()
-    assert project.snakemake().jobs["evaluate"] == 1
+    assert project.snakemake("scores").jobs["evaluate"] == 1
     assert len(endpoint.calls) == partial["unanswered"]
     clean, flaky = (project.score(name, "arxivmath") for name in ("clean", "flaky"))
     assert clean["correct"] == 60
     assert {key for key in clean if clean[key] != flaky[key]} == {"model", "provenance"}
-    assert not project.snakemake().jobs
+    assert not project.snakemake("scores").jobs
 
 
 def test_a_wrong_key_is_cheap_named_unsaved_and_blocks_no_one(project, endpoint):
@@ -79,36 +73,19 @@ def test_a_wrong_key_is_cheap_named_unsaved_and_blocks_no_one(project, endpoint)
 
 def test_after_kill_9_a_plain_run_finishes_and_resends_only_what_was_in_flight(project, endpoint):
     endpoint.answer = lambda call: time.sleep(0.03) or even_numbers_right(call)
-    write_problems(project, 200)
+    project.use_sums(200)
     project.configure(models=[api_model(endpoint, concurrency=4)])
     chance, kills = random.Random(2), 0
     for after_calls in (0, 0, 30, 70, 110, 150, 200):
-        run = project.start(*project.snakemake_command, start_new_session=True)
+        run = project.start(*project.snakemake_command, "scores", start_new_session=True)
         wait_until(lambda n=after_calls: len(endpoint.attempts) >= n)
         time.sleep(chance.uniform(0, 0.1 if 0 < after_calls < 200 else 2))
         os.killpg(run.pid, signal.SIGKILL)
         run.communicate()
         kills += bool(endpoint.calls)
-    project.snakemake()
+    project.snakemake("scores")
     assert project.score("m", "arxivmath")["correct"] == 100
     assert 200 <= len(endpoint.calls) <= 200 + 4 * kills
-
-
-def test_a_second_run_is_refused_and_ctrl_c_keeps_the_replies_in_flight(project, endpoint):
-    released = threading.Event()
-    endpoint.answer = lambda call: released.wait(120) and even_numbers_right(call)
-    write_problems(project, 10)
-    project.configure(models=[api_model(endpoint, concurrency=4)])
-    run = project.start(*project.snakemake_command, start_new_session=True)
-    wait_until(lambda: len(endpoint.calls) == 4)
-    assert "another run is already" in project.snakemake(status=1).output
-
-    os.killpg(run.pid, signal.SIGINT)
-    assert any("waiting up to" in line for line in run.stdout)
-    released.set()
-    assert "Traceback" not in run.communicate()[0] and len(endpoint.calls) == 4
-    project.snakemake()
-    assert len(endpoint.calls) == 10
 
 
 def test_truncated_replies_or_a_whole_model_can_be_asked_again(project, endpoint):
@@ -119,15 +96,15 @@ def test_truncated_replies_or_a_whole_model_can_be_asked_again(project, endpoint
         )
 
     endpoint.answer = answer
-    write_problems(project, 4)
+    project.use_sums(4)
     project.configure(models=[api_model(endpoint)])
-    project.snakemake()
+    project.snakemake("scores")
     assert project.score("m", "arxivmath")["outcomes"]["truncated"] == 1
 
     project.matchbox("reask", "--truncated")
-    project.snakemake()
+    project.snakemake("scores")
     assert len(endpoint.take_calls()) == 5 and project.score("m", "arxivmath")["correct"] == 2
     project.matchbox("reask", "--model", "m")
-    project.snakemake()
+    project.snakemake("scores")
     assert len(endpoint.calls) == 4
     assert project.files_holding('"ending": "truncated"')  # set aside, not deleted

@@ -70,9 +70,13 @@ def _holds_problems(path: Path) -> bool:
     """A puzzle has no gold answer: its key is worked out from its equation."""
     if path.is_dir():
         return True
-    rows = read_table(path, [], {}).rows if path.suffix.lower() != ".eval" else []
-    equation = "".join(rows[0].text("problem").split()) if rows else ""
-    return bool(rows) and "answer" in rows[0].fields and not EQUATION.fullmatch(equation)
+    if path.suffix.lower() == ".eval":
+        return False
+    first = read_table(path, ["problem"], {"question": "problem", "equation": "problem"}).rows[:1]
+    return any(
+        "answer" in row.fields and not EQUATION.fullmatch("".join(row.text("problem").split()))
+        for row in first
+    )
 
 
 def _score_in_a_run(options: Namespace, answers: Path) -> Json:

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from matchbox.core.progress import Progress
+from matchbox.models.estimate import forecast
+from matchbox.models.notices import say
 from matchbox.models.evaluation import Evaluation
 from matchbox.models.stop_notice import StopNotice
 from matchbox.pipeline.run_state import JobProgress, RunState
@@ -23,5 +25,7 @@ def ask(
 
     model, retry = state.settings(name)
     evaluation = Evaluation(model, store, requests, repeats, shard)
+    if line := forecast(model, evaluation, requests):
+        say(line)
     evaluation.buy(retry, StopNotice(state.stop_notice(name)), report=report)
     return evaluation

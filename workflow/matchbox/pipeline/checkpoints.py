@@ -1,4 +1,4 @@
-"""Checkpoints take turns at one address, so an earlier one must never be filled from later weights."""
+"""Checkpoints take turns at one address. None may be filled from later weights."""
 
 import re
 from collections.abc import Sequence
@@ -38,13 +38,14 @@ def settle_weights(config: Config) -> tuple[Config, list[str]]:
         if earlier:
             frozen += earlier
             warnings.append(
-                f"{', '.join(earlier)}: taken as frozen, since {asked[-1].name} is a later revision "
-                "at the same address. Set `frozen` to true, or to false if it is served again"
+                f"{', '.join(earlier)}: taken as frozen, since {asked[-1].name} is a later "
+                "revision at the same address. To ask it all the same, set `frozen: false`"
             )
         if len({model.revision for model in asked}) > 1:
+            names = ", ".join(model.name for model in asked)
             warnings.append(
-                f"{', '.join(model.name for model in asked)} are different revisions at one address, "
-                "but all are asked of the weights that it serves now. Set `frozen: true` on the others"
+                f"{names} are different revisions at one address, but all are asked of the "
+                "weights that it serves now. Set `frozen: true` on those that it does not serve"
             )
     models = [
         m.model_copy(update={"frozen": True}) if m.name in frozen else m for m in config.models

@@ -90,8 +90,8 @@ class Plan:
             self.config.repeats,
             entry.imported,
             self.config.overrides,
-            judge and self.work / benchmark / "rulings" / f"{name}.json",
-            judge and {"name": judge.name, "model": judge.asked["model"], "when": judge.when},
+            self.work / benchmark / "rulings" / f"{name}.json" if judge else None,
+            {"name": judge.name, "model": judge.asked["model"], "when": judge.when} if judge else None,
         )
 
     def rulings(self) -> list[Path]:

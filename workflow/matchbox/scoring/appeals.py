@@ -11,7 +11,7 @@ from matchbox.core.verdict import Outcome
 from matchbox.core.wording import one_line
 from matchbox.graders.judge import Opinion, read_opinion
 from matchbox.graders.overrides import Key, Override, override_key
-from matchbox.scoring.records import Record
+from matchbox.scoring.records import Record, cost_usd
 
 When = Literal["undecided", "rejected"]
 _LONGEST_REPLY_KEPT = 4000
@@ -47,7 +47,7 @@ class Ruling:
             "the judge gave no clear verdict" if whole else f"the judge's reply was {reply.ending}",
             reply.text[-_LONGEST_REPLY_KEPT:],
             sample.key,
-            reply.usage and (reply.usage.cost_usd(price) if price else reply.usage.reported_usd),
+            cost_usd(reply.usage, price),
         )
 
 

@@ -124,7 +124,7 @@ def _record(item: Item, sample: Sample, entrant: Entrant, grade: Grade) -> Recor
         reasoning=reply.reasoning or None,
         finish_reason=reply.finish_reason,
         usage=reply.usage,
-        cost_usd=_cost_usd(reply.usage, entrant.price),
+        cost_usd=cost_usd(reply.usage, entrant.price),
         latency_s=reply.latency_s,
         served_model=reply.served_model,
         answered_at=reply.time,
@@ -133,7 +133,7 @@ def _record(item: Item, sample: Sample, entrant: Entrant, grade: Grade) -> Recor
     )
 
 
-def _cost_usd(usage: Usage | None, price: Json | None) -> float | None:
+def cost_usd(usage: Usage | None, price: Json | None) -> float | None:
     if usage is None:
         return None
     return usage.cost_usd(price) if price else usage.reported_usd

@@ -64,8 +64,9 @@ def _cost(scores: Sequence[Json], judge_usd: float, jobs: Sequence[Progress]) ->
     unpriced = ", ".join(
         {s["model"]: None for s in asked if s["cost_usd"] is None and s["unanswered"] < s["total"]}
     )
+    total = dollars(fsum(paid.values()) + judge_usd) if paid or judge_usd else "unknown"
     parts = [
-        f"Total cost: {dollars(fsum(paid.values()) + judge_usd) if paid or judge_usd else 'unknown'}.",
+        f"Total cost: {total}.",
         f"Of that, the judge: {dollars(judge_usd)}." if judge_usd else "",
         f"Not counted, for want of a price or of token counts: {unpriced}." if unpriced else "",
         _spend(jobs) if jobs else "This run made no call.",

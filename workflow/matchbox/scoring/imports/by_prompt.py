@@ -22,7 +22,7 @@ class PromptIndex:
                 self._filed.setdefault(rarest, []).append((_spaced(own), item))
 
     def find(self, prompt: str) -> list[Item]:
-        """The items whose text ends last in it, as worked examples come first; of those, the longest."""
+        """The longest of the items whose text ends last in it: worked examples come first."""
         pieces = _PIECE.findall(prompt)
         whole = _spaced(pieces)
         places = [

@@ -25,14 +25,13 @@ class Prediction:
 def usable(
     reply: Reply, error: str | None, *, finished: bool = False
 ) -> tuple[Reply | None, str | None]:
-    """The reply by the rules for our own, or why there is none. `finished` vouches for an empty one."""
+    """The reply as we would keep it, or why there is none. `finished` vouches for an empty one."""
     said, failure = " ".join(reply.text.split()), " ".join((error or "").split())
     if failure and (said in failure or failure in said[: len(failure) + 40]):
         return None, error
     if (read := reread(reply)) is None:
         return None, error or f"the reply broke off with {reply.finish_reason!r}"
     read = replace(read, text=reply.text, reasoning=reply.reasoning)
-    if read.ending in ("complete", "unknown") and not finished:
-        if not (said or reply.reasoning.strip() or split_reasoning(reply.text)[0]):
-            return None, error or "the reply was empty"
+    if read.ending in ("complete", "unknown") and not (finished or said or reply.reasoning.strip()):
+        return None, error or "the reply was empty"
     return read, error
