@@ -22,14 +22,14 @@ models:
   #   budget_usd: 20
 
 mathsticks:
-  source: generated # or release
+  source: generated # or release, or a file of puzzles
   release_dir: null # a copy of the release; null downloads it
   prompt: own # or release, or the path of a template
   scoring: board # or published
   regimes: [visual] # and text, read, symbolic
   seed: 2026
   pool_per_level: 100
-  per_level: 25
+  # per_level: 25 # asked from each level; a puzzle file is asked whole unless this is set
   import_results: [] # files or folders of <model>.json or .jsonl, or the word release
 
 arxivmath:

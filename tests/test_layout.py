@@ -25,7 +25,9 @@ def imports(path):
         else:
             names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
         found = (name.split(".") for name in names)
-        yield from (name[1:] for name in found if name[0] == "matchbox" and "__version__" not in name)
+        yield from (
+            name[1:] for name in found if name[0] == "matchbox" and "__version__" not in name
+        )
 
 
 def test_no_module_stands_loose():

@@ -83,11 +83,16 @@ def test_an_ablation_is_two_rows_of_one_table_with_a_paired_test(project, endpoi
     assert len(sent) == 16 and ("Be brief.", r"Quick: What is 0 + 0? \boxed{}") in sent
     plain, variant = project.read("arxivmath/leaderboard.json")
     assert plain["p_holm"] == {"terse": 2 / 2**8}
-    assert [variant["provenance"][key] for key in ("prompt", "system")] == ["terse.txt", "Be brief."]
+    assert [variant["provenance"][key] for key in ("prompt", "system")] == [
+        "terse.txt",
+        "Be brief.",
+    ]
 
 
 def test_a_prompt_for_a_task_that_does_not_exist_is_a_mistake(project, monkeypatch):
     monkeypatch.chdir(project.folder)
-    path = project.write("my.yaml", "models:\n  - name: m\n    prompts: {mathsticks/visul: a.txt}\n")
+    path = project.write(
+        "my.yaml", "models:\n  - name: m\n    prompts: {mathsticks/visul: a.txt}\n"
+    )
     with pytest.raises(matchbox.MatchboxError, match=r"line 3: .*mathsticks/visual"):
         load_config([path])

@@ -36,7 +36,7 @@ def test_every_configfile_flag_counts(project):
     project.use_sums(6)
     project.write("first.yaml", "limit: 2\nrepeats: 5\n")
     project.write("second.yaml", "repeats: 3\n")
-    flags = "--configfile first.yaml --configfile second.yaml".split()
+    flags = ["--configfile", "first.yaml", "--configfile", "second.yaml"]
     for run, results in ((project.snakemake, "a"), (partial(project.matchbox, "run"), "b")):
         run("scores", *flags, "--config", f"results=results/{results}")
         assert project.score("random", f"{results}/arxivmath")["total"] == 2 * 3

@@ -3,7 +3,6 @@
 import os
 import random
 import signal
-import threading
 import time
 
 from endpoint import Response, completion, error, wait_until

@@ -56,6 +56,8 @@ def test_models_on_two_benchmarks_are_all_asked_at_once_however_few_the_cores(pr
         datasets={"more": {"source": str(project.write("more.csv", "problem,answer\nAnd?,1\n"))}},
         models=[api_model(endpoint, name) for name in names],
     )
-    replies = [f"results/work/{b}/replies/{n}/0.jsonl" for b in ("arxivmath", "more") for n in names]
+    replies = [
+        f"results/work/{b}/replies/{n}/0.jsonl" for b in ("arxivmath", "more") for n in names
+    ]
     output = project.snakemake(*replies, "--cores=1").output
     assert everyone.is_set() and len(endpoint.calls) == 14 and "waiting for" not in output

@@ -1,12 +1,10 @@
 """What each kind of change reruns, and what it buys."""
 
 import shutil
-import sys
 
 import pytest
 
-from matchbox.pipeline.fingerprint import code_files
-from project import CHECKOUT, api_model
+from project import api_model
 
 SCORING = {"score", "scores"}
 
@@ -80,5 +78,3 @@ def test_an_edit_reruns_its_own_stages_and_branch(project, endpoint):
     jobs = project.snakemake("scores").jobs
     assert jobs == dict.fromkeys({"write_requests", "evaluate", *SCORING}, 1)
     assert [call.prompt for call in endpoint.calls] == [r"Mend it in \boxed{}."] * 4
-
-

@@ -12,7 +12,9 @@ OPINIONS = {"zork{0}": r"\boxed{correct}", "zork{1}": r"\boxed{wrong}", "99": r"
 
 def answer(call):
     if call.body["model"] == "judge":
-        return completion(next((o for a, o in OPINIONS.items() if a in call.prompt), "Hard to say."))
+        return completion(
+            next((o for a, o in OPINIONS.items() if a in call.prompt), "Hard to say.")
+        )
     return completion(rf"\boxed{{{ANSWERS[int(call.prompt.split()[3])]}}}")
 
 
@@ -25,7 +27,9 @@ def test_the_judge_sees_each_answer_once_and_an_override_outranks_it(project, en
     judge = api_model(endpoint, "judge", when="rejected", price={"input": 1000, "output": 0})
     project.configure(models=[api_model(endpoint, n) for n in ("alpha", "beta")], judge=judge)
 
-    endpoint.answer = lambda call: error(401, "no") if call.body["model"] == "judge" else answer(call)
+    endpoint.answer = lambda call: (
+        error(401, "no") if call.body["model"] == "judge" else answer(call)
+    )
     assert "judge (the judge)" in project.snakemake("scores", status=3).output
     assert {by for _, by in verdicts(project)} == {"rules"}
     assert verdicts(project)[0] == ("undecided", "rules")

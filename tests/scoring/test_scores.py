@@ -1,27 +1,27 @@
 from collections import Counter
-from functools import partial
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from matchbox.scoring.score import summarise
 from scipy.stats import binomtest
 
-from matchbox import grade_boxed
+from made_up import TASKS
 from matchbox.core.reply import Reply, Sample, Usage
 from matchbox.core.selection import spread_evenly
-from matchbox.graders.boxed import same_answer
+from matchbox.core.task import Description, Item
 from matchbox.scoring.intervals import wilson
-from matchbox.scoring.records import Item, score_records
+from matchbox.scoring.provenance import Entrant, Setup
 from matchbox.scoring.repeats import pass_at_k
+from matchbox.scoring.scorer import Scorer
 
-ITEM = Item("a", {"id": "a"}, {"subset": "s"}, partial(grade_boxed, "2"))
-ROW = {"name": "m", "kind": "model"}
+ITEM = Item("a", {"id": "a", "answer": "2", "source": None}, {"subset": "s"})
+TASK = TASKS["arxivmath"]
 
 
 def score(*replies):
     samples = [Sample("a", repeat, reply) for repeat, reply in enumerate(replies)]
-    return summarise(score_records([ITEM], samples, len(samples), ROW), {}, ROW, (), same_answer)
+    scorer = Scorer(TASK, [ITEM], Setup.of(TASK, [ITEM], Description("")))
+    return scorer.of_samples(Entrant("m", "model"), samples, len(samples)).score()
 
 
 @pytest.mark.parametrize(
@@ -33,6 +33,10 @@ def score(*replies):
         (Reply(r"\boxed{2} and furthermore", ending="truncated"), "correct"),
         (Reply(r"\boxed{3} and furthermore", ending="truncated"), "wrong"),
         (Reply("No.", ending="refused"), "refused"),
+        (Reply(r"\boxed{2}", ending="unknown", finish_reason="odd"), "correct"),
+        (Reply(r"\boxed{3}", ending="unknown", finish_reason="odd"), "wrong"),
+        (Reply("So far,", ending="unknown", finish_reason="odd"), "unanswered"),
+        (Reply("", reasoning=r"\boxed{2}"), "no_answer"),
     ],
 )
 def test_each_sample_has_one_outcome(reply, outcome):

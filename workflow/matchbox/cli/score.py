@@ -39,7 +39,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "--rule",
         choices=_RULES,
-        default="published",
         help="for --label's puzzles; default: published",
     )
     add("--output", type=Path, metavar="FILE", help="write the score here, as JSON")
@@ -103,15 +102,20 @@ def _score_puzzles(options: Namespace, answers: Path) -> Json:
     puzzles = read_puzzles(options.label) if options.label else puzzles_in_predictions(answers)
     items, source = list(map(as_item, puzzles)), (options.label or answers).name
     entrant = Entrant("", "imported", imported_from=answers.name)
+    rules = ("board",) if any(puzzle.max_moves > 2 for puzzle in puzzles) else _RULES
+    if (chosen := options.rule or rules[0]) not in rules:
+        raise MatchboxError(
+            "the published rule knows one or two moves, and these puzzles take three"
+        )
     scores = {}
-    for rule in _RULES:
+    for rule in rules:
         task = Task("mathsticks", "mathsticks", "MathSticks", source, rule, "level")
         scorer = Scorer(task, items, Setup.of(task, items, Description("")))
         scores[rule] = scorer.of_file(entrant, answers).score()
-    print(score_table([scores[options.rule]]), end="\n\n")
+    print(score_table([scores[chosen]]), end="\n\n")
     for rule, score in scores.items():
-        shown = " (the table above)" if rule == options.rule else ""
+        shown = " (the table above)" if rule == chosen else ""
         print(f"{rule} rule: {score['correct']}/{score['total']}, {score['accuracy']:.1%}{shown}")
-    for note in scores[options.rule]["notes"]:
+    for note in scores[chosen]["notes"]:
         print(f"note: {note}")
-    return scores[options.rule]
+    return scores[chosen]

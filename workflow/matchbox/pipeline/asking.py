@@ -5,8 +5,8 @@ from pathlib import Path
 
 from matchbox.core.progress import Progress
 from matchbox.models.estimate import forecast
-from matchbox.models.notices import say
 from matchbox.models.evaluation import Evaluation
+from matchbox.models.notices import say
 from matchbox.models.stop_notice import StopNotice
 from matchbox.pipeline.run_state import JobProgress, RunState
 

@@ -91,7 +91,9 @@ class Plan:
             entry.imported,
             self.config.overrides,
             self.work / benchmark / "rulings" / f"{name}.json" if judge else None,
-            {"name": judge.name, "model": judge.asked["model"], "when": judge.when} if judge else None,
+            {"name": judge.name, "model": judge.asked["model"], "when": judge.when}
+            if judge
+            else None,
         )
 
     def rulings(self) -> list[Path]:

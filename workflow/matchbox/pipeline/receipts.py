@@ -12,6 +12,8 @@ from pathlib import Path
 
 from matchbox.core.files import canonical, file_sha256, plain, read_json, typed, write_text
 
+_ABSENT = (0, 0, 0)
+
 
 @dataclass(frozen=True)
 class Footprint:
@@ -59,7 +61,7 @@ def sign(path: Path, token: str, footprint: Footprint, started_ns: int) -> None:
     read, wrote = _stamps(footprint.read), _stamps(footprint.wrote)
     earlier = {name: stamp for name, stamp in _load(path).wrote.items() if name not in wrote}
     for name in _restamp(earlier):
-        Path(name).unlink()
+        Path(name).unlink(missing_ok=True)
     # A file that was edited while the job ran may have been read before the edit.
     settled = all(stamp.status[-1] <= started_ns for stamp in read.values())
     _save(path, Receipt(token, footprint.whole and settled, read, wrote))
@@ -95,29 +97,32 @@ def _save(path: Path, receipt: Receipt) -> None:
 
 
 def _status(name: str) -> tuple[int, ...]:
-    found = os.stat(name)  # noqa: PTH116, as there can be tens of thousands
+    try:
+        found = os.stat(name)  # noqa: PTH116, as there can be tens of thousands
+    except OSError:
+        return _ABSENT
     return found.st_size, found.st_mtime_ns, found.st_ctime_ns
 
 
 @cache
 def _stamp(name: str, status: tuple[int, ...]) -> Stamp:
-    return Stamp(status, file_sha256(Path(name)))
+    try:
+        return Stamp(status, file_sha256(Path(name)))
+    except OSError:  # that a file is missing can matter too
+        return Stamp(_ABSENT, "")
 
 
 def _stamps(paths: Iterable[Path]) -> dict[str, Stamp]:
     files = (file for path in paths for file in (path.rglob("*") if path.is_dir() else [path]))
-    return {str(file): _stamp(str(file), _status(str(file))) for file in files if file.is_file()}
+    return {str(file): _stamp(str(file), _status(str(file))) for file in files if not file.is_dir()}
 
 
 def _restamp(stamps: dict[str, Stamp]) -> dict[str, Stamp]:
     """Those files that hold what they held, with their present status."""
     intact = {}
     for name, stamp in stamps.items():
-        try:
-            status = _status(name)
-            now = stamp if status == stamp.status else _stamp(name, status)
-        except OSError:
-            continue
+        status = _status(name)
+        now = stamp if status == stamp.status else _stamp(name, status)
         if now.sha256 == stamp.sha256:
             intact[name] = now
     return intact

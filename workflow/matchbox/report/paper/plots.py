@@ -13,8 +13,8 @@ from matplotlib.ticker import NullFormatter, PercentFormatter, StrMethodFormatte
 from matchbox.core.files import Json
 from matchbox.core.table import Cell
 from matchbox.core.wording import one_line
-from matchbox.report.tables.leaderboard import Leaderboard
 from matchbox.report.tables.estimate import Estimate
+from matchbox.report.tables.leaderboard import Leaderboard
 from matchbox.scoring.row import Row
 
 _BLUE, _GREY, _PALE = "#0b62a4", "#667080", "#dfe3e8"

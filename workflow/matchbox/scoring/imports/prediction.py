@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-from matchbox.core.reasoning import split_reasoning
 from matchbox.core.reply import Reply
 from matchbox.core.user_files import Row
 from matchbox.models.apis.endings import reread

@@ -1,0 +1,1 @@
+"""A toy benchmark: tell the hour that a clock strikes next."""
