@@ -5,7 +5,18 @@ import sys
 from pathlib import Path
 
 # The grader comes last, as it prints tables of its own.
-NAMES = ["generation", "rendering", "peers", "evaluation", "pipeline", "report_page", "grader"]
+NAMES = [
+    "generation",
+    "rendering",
+    "peers",
+    "evaluation",
+    "pipeline",
+    "study",
+    "datasets",
+    "batches",
+    "report_page",
+    "grader",
+]
 
 
 def main() -> None:

@@ -35,3 +35,12 @@ mathsticks:
 arxivmath:
   source: sample # our own sample problems; hub gives ArXiv-Math; or a file or folder
   subsets: null # e.g. [arxiv/december]
+  import_results: []
+
+datasets: # your own sets, by name; data/examples/ has one for each grader
+  # geometry:
+  #   source: data/geometry.csv
+  #   grader: boxed # or choice, exact, package.module:function
+
+# judge: {name: judge, model: gpt-5.4} # decides what the rules leave undecided
+# overrides: data/overrides.csv # your corrections; `matchbox review` starts the file

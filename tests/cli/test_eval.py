@@ -24,22 +24,8 @@ def in_project(project, monkeypatch):
 
 def test_the_release_runners_flags():
     config = config_of(
-        *[
-            "--models",
-            "a",
-            "org/b",
-            "--base-url",
-            "http://127.0.0.1:1/v1",
-            "--temperature",
-            "0.7",
-            "--per-level",
-            "3",
-            "--seed",
-            "5",
-            "--resume",
-            "--max-retries",
-            "2",
-        ]
+        *["--models", "a", "org/b", "--base-url", "http://127.0.0.1:1/v1", "--temperature", "0.7"],
+        *["--per-level", "3", "--seed", "5", "--resume", "--max-retries", "2"],
     )
     assert [(m.name, m.model, m.url, m.params) for m in config.models] == [
         (name, id, "http://127.0.0.1:1/v1", {"temperature": 0.7})

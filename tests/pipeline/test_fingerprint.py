@@ -8,6 +8,7 @@ from matchbox.pipeline.fingerprint import code_files, module_file
 from project import CHECKOUT
 
 SCRIPTS = sorted(CHECKOUT.glob("workflow/scripts/*.py"))
+STAGE = PACKAGE / "pipeline/stage.py"  # which every script loads
 ROLES = [
     module_file(registry.module_name(package, role))
     for package in registry.PACKAGES
@@ -27,7 +28,7 @@ def test_a_hash_covers_all_that_a_script_or_a_benchmarks_module_loads(project):
     starts = [*SCRIPTS, *ROLES]
     lines = project.execute(sys.executable, "-c", LIST_IMPORTS, *starts).output.splitlines()
     for start, line in zip(starts, lines, strict=True):
-        assert set(line.split("|")) <= set(map(str, code_files(start))), start
+        assert set(line.split("|")) <= set(map(str, code_files(start, STAGE))), start
 
 
 @pytest.mark.parametrize(

@@ -131,7 +131,8 @@ def test_a_receipt_holds_while_content_does_and_clears_only_what_it_wrote(tmp_pa
     os.utime(read, LONG_AGO)
     assert token() == first
     edited.write_text("mine")
-    assert (second := token()) != first
+    second = token()
+    assert second != first
     sign(receipt, second, Footprint([read], [kept], whole=False), clock_ns(receipt))
     assert (kept.exists(), edited.exists(), dropped.exists()) == (True, True, False)
     assert token() != second

@@ -14,7 +14,7 @@ from matchbox.scoring.provenance import Entrant, Setup
 from matchbox.scoring.repeats import pass_at_k
 from matchbox.scoring.scorer import Scorer
 
-ITEM = Item("a", {"id": "a", "answer": "2", "source": None}, {"subset": "s"})
+ITEM = Item("a", {"id": "a", "answer": "2", "source": None, "subset": "s"}, {"subset": "s"})
 TASK = TASKS["arxivmath"]
 
 

@@ -26,7 +26,9 @@ def rulings(wildcards):
 
 def judging(wildcards):
     judge = CONFIG.judge
-    return scoring(wildcards) | buying(judge) | {"when": judge.when, "price": entrant_of(judge).price}
+    return (
+        scoring(wildcards) | buying(judge) | {"when": judge.when, "price": entrant_of(judge).price}
+    )
 
 
 if CONFIG.judge:

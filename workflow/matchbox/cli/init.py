@@ -11,6 +11,7 @@ STARTER_FILES = (
     "config/published.yaml",
     "config/README.md",
     "profiles/slurm/config.yaml",
+    "data/examples",
 )
 
 
@@ -21,12 +22,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def main(options: Namespace) -> int:
     for name in STARTER_FILES:
-        path = options.directory / name
+        path, original = options.directory / name, BUNDLE / name
         if path.exists():
             print(f"kept {path}")
             continue
         path.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(BUNDLE / name, path)
+        if original.is_dir():
+            shutil.copytree(original, path, ignore=shutil.ignore_patterns("__pycache__"))
+        else:
+            shutil.copyfile(original, path)
         print(f"wrote {path}")
-    print("Add a model to config/config.yaml, then try `matchbox check` and `matchbox run`.")
+    print("Add a model to config/config.yaml, then try `matchbox estimate`, `check` and `run`.")
     return 0

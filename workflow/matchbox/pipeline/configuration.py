@@ -1,5 +1,6 @@
 """The whole config: the common keys, and the section of each registered benchmark."""
 
+import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -21,7 +22,9 @@ def load_config(overlays: Sequence[Path] = (), overrides: Json | None = None) ->
         for key, (kind, default) in registry.planning(package).SECTIONS.items()
     }
     schema = create_model("WholeConfig", __base__=Config, **sections)
-    return read_config(schema, overlays, overrides or {}, _unknown_names)
+    # As the workflow will be given them, with paths and dates as text.
+    given = json.loads(json.dumps(overrides or {}, default=str))
+    return read_config(schema, overlays, given, _unknown_names)
 
 
 def offers(config: Config) -> Iterator[tuple[str, Offer]]:
