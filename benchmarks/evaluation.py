@@ -3,9 +3,11 @@
 import json
 import sys
 from pathlib import Path
+from statistics import median
 
-from matchbox.config.schema import Config
-from matchbox.core.request import Request, write_requests
+from last_release import COMMIT, last_release
+from matchbox.config.model import Model, Retry
+from matchbox.core.request import Picture, Request, write_requests
 from matchbox.pipeline.run_state import RunState
 from measure import CHECKOUT, MATCHBOX, Cost, measure, model, project, row
 from stand_in import stand_in, take_sizes
@@ -25,21 +27,82 @@ async def main():
 
 asyncio.run(main())
 """
+RELEASES_SET_UP = """
+import json, sys
+from pathlib import Path
+from matchbox.config.schema import Config
+from matchbox.models.request import Request, write_requests
+from matchbox.run_state import RunState
+
+prompts = (json.loads(line)["prompt"] for line in open("requests.jsonl"))
+requests = (Request.with_image(str(n), p, Path("p.png")) for n, p in enumerate(prompts))
+write_requests(Path("its-requests.jsonl"), requests)
+RunState(Path("work")).begin(Config(models=[json.loads(sys.argv[1])]))
+"""
+
+
+def write_asks(folder: Path, count: int) -> None:
+    measure([*MATCHBOX, "solve", "88+90=20", "--image", "p.png"], folder)
+    prompts = (f"{number} " + "A prompt's words. " * 80 for number in range(count))
+    pictures = (Picture.of(folder / "p.png"),)
+    requests = (Request(str(n), prompt, pictures) for n, prompt in enumerate(prompts))
+    write_requests(folder / "requests.jsonl", requests)
+
+
+def answered(folder: Path) -> int:
+    with (folder / "replies.jsonl").open() as replies:
+        return sum(json.loads(line)["reply"] is not None for line in replies)
 
 
 def evaluate(folder: Path, entry: dict[str, object], count: int) -> Cost:
-    measure([*MATCHBOX, "solve", "88+90=20", "--image", "p.png"], folder)
-    prompts = (f"{number} " + "A prompt's words. " * 80 for number in range(count))
-    requests = (Request.with_image(str(n), p, folder / "p.png") for n, p in enumerate(prompts))
-    write_requests(folder / "requests.jsonl", requests)
-    RunState(folder / "work").begin(Config(models=[entry]))
-    settings = {"task": "t", "name": entry["name"], "shard": 0, "store": "store", "repeats": 1}
-    files = ["--requests", "requests.jsonl", "--work", "work", "--output", "replies.jsonl"]
+    write_asks(folder, count)
+    RunState(folder / "work").begin([Model(**entry)], Retry())
+    job = {"name": entry["name"], "benchmark": "b", "requests": [["t", "requests.jsonl"]]}
+    job |= {"repeats": 1, "shard": 0, "store": "store", "work": "work", "output": "replies.jsonl"}
+    job |= {"receipt": "receipt", "token": "t"}
     script = CHECKOUT / "workflow/scripts/evaluate.py"
-    cost = measure([sys.executable, script, *files, "--settings", json.dumps(settings)], folder)
-    with (folder / "replies.jsonl").open() as replies:
-        assert sum(json.loads(line)["reply"] is not None for line in replies) == count
+    cost = measure(
+        [sys.executable, script, "--job", json.dumps(job), "--inputs", "--outputs"], folder
+    )
+    assert answered(folder) == count
     return cost
+
+
+def evaluate_as_released(release: Path, folder: Path, entry: dict[str, object], count: int) -> Cost:
+    write_asks(folder, count)
+    env = {"PYTHONPATH": str(release / "workflow")}
+    measure([sys.executable, "-c", RELEASES_SET_UP, json.dumps(entry)], folder, env)
+    settings = {"task": "t", "name": entry["name"], "shard": 0, "store": "store", "repeats": 1}
+    files = ["--requests", "its-requests.jsonl", "--work", "work", "--output", "replies.jsonl"]
+    script = release / "workflow/scripts/evaluate.py"
+    cost = measure(
+        [sys.executable, script, *files, "--settings", json.dumps(settings)], folder, env
+    )
+    assert answered(folder) == count
+    return cost
+
+
+def cpu_per_request(url: str, count: int = 4_000) -> None:
+    budgeted = {
+        "price": {"input": 1, "output": 1},
+        "budget_usd": 1000,
+        "params": {"max_tokens": 999},
+    }
+    with last_release() as release:
+        for work, settings in (("", {}), (", under a budget", budgeted)):
+            entry = model(url, "wait-0", concurrency=32, **settings)
+            theirs, ours = [], []
+            for _ in range(3):
+                with project() as folder, project() as other:
+                    theirs.append(evaluate_as_released(release, folder, entry, count).cpu_s)
+                    ours.append(evaluate(other, entry, count).cpu_s)
+            before_ms, now_ms = (1000 * median(cpu_s) / count for cpu_s in (theirs, ours))
+            row(
+                f"CPU per request{work}, in a job of {count:,}",
+                f"commit {COMMIT}, {before_ms:.2f} ms",
+                "no more",
+                f"{now_ms:.2f} ms, {now_ms / before_ms:.2f} of that",
+            )
 
 
 def throughput(url: str) -> None:
@@ -86,6 +149,7 @@ def main() -> None:
         throughput(url)
         streams(url)
         scaling(url)
+        cpu_per_request(url)
 
 
 if __name__ == "__main__":
