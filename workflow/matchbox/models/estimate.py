@@ -54,7 +54,7 @@ def estimate(model: Model, evaluation: Evaluation, requests: Mapping[str, Path])
     """One for each task of `requests`, which `evaluation` was made from."""
     lacking = Counter[str]()
     stored: dict[str, dict[str, list[Usage]]] = defaultdict(lambda: defaultdict(list))
-    to_buy = set(() if model.frozen else evaluation.missing())
+    to_buy = set(evaluation.to_buy())
     for sample in evaluation.samples() if to_buy else ():
         if sample.reply and sample.reply.usage:
             stored[sample.task][sample.id].append(sample.reply.usage)

@@ -9,7 +9,6 @@ from pathlib import Path
 from matchbox.config.model import Model, Retry
 from matchbox.core.progress import Progress, Shortfall
 from matchbox.core.reply import Sample
-from matchbox.core.request import Request, read_requests
 from matchbox.models.apis.endings import ONLY_REASONING
 from matchbox.models.budget import Budget
 from matchbox.models.cautions import cautions
@@ -22,11 +21,10 @@ from matchbox.models.store.index import Index
 from matchbox.models.store.keys import ModelFolder
 from matchbox.models.store.lanes import Lane
 from matchbox.models.store.ledger import Ledger
-from matchbox.models.store.sameness import plainest
 from matchbox.models.store.stock import Stock
 from matchbox.models.tally import Tally
 from matchbox.models.transports.choice import open_transport
-from matchbox.models.transports.interface import Order
+from matchbox.models.wanted import Wanted
 
 _FROZEN = Failure(
     "fatal",
@@ -48,28 +46,28 @@ class Evaluation:
         shard: int = 0,
     ) -> None:
         self._model = model
-        self._requests = requests
         self._repeats = repeats
         self._shard = shard
-        self._price = dict(model.price) if model.price else None
         self._folder = ModelFolder(store, model.asked)
-        self._plainest = ModelFolder(store, plainest(model.asked))
         self._lane = Lane(self._folder, shard, model.shards)
-        self._places = {key: (task, at, n) for key, task, at, _, n in self._wanted()}
-        self._stock = Stock(
-            model,
-            Index(self._folder, self._places, Ledger(self._price)),
-            lambda: ((key, request, n) for key, _, _, request, n in self._wanted()),
-        )
+        self._wanted = Wanted(model, self._folder, self._lane, requests, repeats)
+        self._ledger = Ledger(dict(model.price) if model.price else None)
+        index = Index(self._folder, self._wanted.by_key, self._ledger)
+        self._stock = Stock(model, index, self._wanted.requests)
         self._tally = Tally([])
 
     def missing(self) -> list[str]:
-        return [key for key in self._places if not self._stock.find(key)]
+        return [key for key in self._wanted.by_key if not self._stock.find(key)]
+
+    def to_buy(self) -> list[str]:
+        """What is missing, less what waits in a batch or may not be asked."""
+        waiting = self._stock.in_batches(missing := self.missing())
+        return [] if self._model.frozen else [key for key in missing if key not in waiting]
 
     def spent_usd(self) -> float | None:
         """All that the store shows was billed for this endpoint, model and parameters."""
         self._stock.refresh()
-        return self._stock.ledger.spent_usd if self._price else None
+        return self._ledger.spent_usd if self._ledger.price else None
 
     def buy(
         self,
@@ -83,10 +81,9 @@ class Evaluation:
         keys = self.missing()
         if model.frozen or not (keys or self._folder.tickets()):
             return
+        stored = len(self._wanted.by_key) - len(keys)
         random.shuffle(keys)  # so that a run cut short has a fair sample of the items
-        self._tally = tally = Tally(
-            keys[:most], len(self._places) - len(keys), bool(self._price), report
-        )
+        self._tally = tally = Tally(keys[:most], stored, bool(model.price), report)
         credentials = read_credentials(model)
         if isinstance(credentials, Failure):
             tally.stop(credentials, shared=False)
@@ -99,10 +96,10 @@ class Evaluation:
         Purchase(
             self._stock,
             self._lane,
-            Budget(model, self._stock.ledger),
+            Budget(model, self._ledger),
             tally,
             stops,
-            self._order,
+            self._wanted,
             sender=partial(transport, batch=model.batch),
             collector=partial(transport, batch=True),
         ).run()
@@ -113,16 +110,15 @@ class Evaluation:
 
     def samples(self) -> Iterator[Sample]:
         failures = self._failures()
-        for key, task, _, request, repeat in self._wanted():
+        for key, task, id, repeat, _ in self._wanted.places:
             if entry := self._stock.find(key):
-                yield Sample(request.id, repeat, entry.reply(), key=entry.key, task=task)
+                yield Sample(id, repeat, entry.reply(), key=entry.key, task=task)
             else:
-                yield Sample(request.id, repeat, error=failures[key].cause, key=key, task=task)
+                yield Sample(id, repeat, error=failures[key].cause, key=key, task=task)
 
     def shortfalls(self) -> list[Shortfall]:
-        if not (failures := self._failures()):
-            return []
-        gaps = ((task, failures[key]) for key, task, *_ in self._wanted() if key in failures)
+        failures = self._failures()
+        gaps = ((task, failures[key]) for key, task, *_ in self._wanted.places if key in failures)
         causes = Counter((task, failure.cause, failure.advice) for task, failure in gaps)
         return [Shortfall(self._model.name, task, n, *why) for (task, *why), n in causes.items()]
 
@@ -139,22 +135,3 @@ class Evaluation:
             return stopped or _NOT_ASKED
 
         return {key: failure(key) for key in missing}
-
-    def _wanted(self) -> Iterator[tuple[str, str, int, Request, int]]:
-        own_seed = self._model.seed_per_repeat
-        is_plain = self._plainest.path == self._folder.path
-        for task, path in self._requests.items():
-            for offset, request in read_requests(path):
-                for repeat in range(self._repeats):
-                    key = self._folder.key(request, repeat, own_seed)
-                    # A request is in the same lane for every spelling of the settings.
-                    place = key if is_plain else self._plainest.key(request, repeat, own_seed)
-                    if place in self._lane:
-                        yield key, task, offset, request, repeat
-
-    def _order(self, key: str) -> Order:
-        task, offset, repeat = self._places[key]
-        _, request = next(read_requests(self._requests[task], offset))
-        seed = self._folder.asked["params"].get("seed")
-        params = {"seed": seed + repeat} if self._model.seed_per_repeat else {}
-        return Order(key, request, repeat, params)

@@ -16,7 +16,8 @@ from matchbox.models.store.lanes import Lane
 from matchbox.models.store.ledger import Hold
 from matchbox.models.store.stock import Stock
 from matchbox.models.tally import Tally
-from matchbox.models.transports.interface import Order, Transport
+from matchbox.models.transports.interface import Transport
+from matchbox.models.wanted import Wanted
 
 _GLANCE_S = 0.1
 
@@ -28,7 +29,7 @@ class Purchase:
     budget: Budget
     tally: Tally
     stops: StopNotice | None
-    order: Callable[[str], Order]
+    wanted: Wanted
     sender: Callable[[], Transport]
     # An entry with `batch: false` needs one too, for requests that already wait in a batch.
     collector: Callable[[], Transport]
@@ -62,9 +63,8 @@ class Purchase:
                 if self.stops and (failure := self.stops.heard()):
                     tally.stop(failure, shared=False)
                 waiting = self.stock.in_batches(keys := tally.open_keys())
-                if not tally.stopped and len(keys) > len(waiting):
-                    orders = (self.order(key) for key in keys if key not in waiting)
-                    self.sender().send(orders, account)
+                if not tally.stopped and (keys := [key for key in keys if key not in waiting]):
+                    self.sender().send(self.wanted.orders(keys), account)
             if self.stops and tally.stopped_by and tally.stop_is_shared:
                 self.stops.tell(tally.stopped_by)
         if tally.stopped or not (keys := tally.open_keys()):

@@ -12,7 +12,7 @@ from matchbox.models.store.ledger import Hold, Ledger
 from matchbox.models.store.sameness import differences
 
 # Each of the entry's own keys, with its request and repeat.
-Wanted = Callable[[], Iterable[tuple[str, Request, int]]]
+Requests = Callable[[], Iterable[tuple[str, Request, int]]]
 _SET_ON_PURPOSE = {"revision", "system"}
 _NEAR = 2  # differences; renaming one parameter makes two
 
@@ -27,11 +27,11 @@ class _Neighbour:
 
 
 class Stock:
-    def __init__(self, model: Model, own: Index, wanted: Wanted) -> None:
+    def __init__(self, model: Model, own: Index, requests: Requests) -> None:
         self.folder = own.folder
         self.ledger = own.ledger  # of all the folders that ask the same thing
         self._model = model
-        self._wanted = wanted
+        self._requests = requests
         self._seen: set[Path] = set()
         self._twins: list[_Neighbour] = []
         self._lower_limits: list[_Neighbour] = []
@@ -86,5 +86,5 @@ class Stock:
 
     def _read(self, folder: ModelFolder, ledger: Ledger) -> _Neighbour:
         own_seed = self._model.seed_per_repeat
-        keys = {key: folder.key(request, n, own_seed) for key, request, n in self._wanted()}
+        keys = {key: folder.key(request, n, own_seed) for key, request, n in self._requests()}
         return _Neighbour(Index(folder, set(keys.values()), ledger), keys)
