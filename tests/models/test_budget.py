@@ -4,13 +4,17 @@ import signal
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import buying_job
 from endpoint import Response, completion, error, in_turn, wait_until
 from matchbox.core.reply import Usage
 from matchbox.core.request import Picture, Request
+from matchbox.models.store.ledger import Hold, Ledger
 from project import api_model
 
 PRICE = {"input": 1000, "output": 2000}  # $0.20 for the stand-in's usual reply
@@ -18,8 +22,8 @@ OUTPUT_ONLY = {"input": 0, "output": 1000}
 LIMITED = {"price": OUTPUT_ONLY, "params": {"max_tokens": 1000}}  # $1 a call at most
 
 
-def billed(made, given=10, **more):
-    return completion(usage={"prompt_tokens": given, "completion_tokens": made, **more})
+def billed(made, read=10, **more):
+    return completion(usage={"prompt_tokens": read, "completion_tokens": made, **more})
 
 
 @pytest.mark.parametrize("params", [{}, {"max_tokens": 1000}, {"max_completion_tokens": 1000.0}])
@@ -63,7 +67,7 @@ def test_another_tasks_short_reply_does_not_make_calls_look_cheap(endpoint, eval
 
 def test_pictures_that_cost_more_than_assumed_stay_in_the_budget(endpoint, evaluate, tmp_path):
     (picture := tmp_path / "a.png").write_bytes(b"\x89PNG")
-    endpoint.answer = lambda call: billed(1, given=25_000 if len(call.parts) > 1 else 5)
+    endpoint.answer = lambda call: billed(1, read=25_000 if len(call.parts) > 1 else 5)
     settings = {"price": {"input": 40, "output": 0}, "params": {"max_tokens": 9}, "budget_usd": 10}
     evaluate(1, **settings)
     asks = [Request(str(n), f"look {n}", (Picture.of(picture),)) for n in range(50)]
@@ -78,7 +82,7 @@ def test_pictures_that_cost_more_than_assumed_stay_in_the_budget(endpoint, evalu
         (billed(1000, cost=2), OUTPUT_ONLY),
         (billed(1000, cost=2), {"input": 0, "output": 0}),
         (
-            billed(0, given=50, prompt_tokens_details={"cache_write_tokens": 50}),
+            billed(0, read=50, prompt_tokens_details={"cache_write_tokens": 50}),
             {"input": 1, "output": 0, "cache_write": 40_000},
         ),
     ],
@@ -183,6 +187,21 @@ def test_a_copied_file_is_not_spent_twice(endpoint, evaluate, store):
     assert not job.missing() and job.spent_usd() == pytest.approx(1.1)
 
 
+@given(st.data())
+def test_the_ledger_adds_up_in_any_order_and_with_copies(data):
+    ledger = Ledger({"input": 0, "output": 1e6})
+    holds = [Hold(id, "key", "item", 0, 0, Usage(0, 100), 0, None, None) for id in "abcd"]
+    records = [
+        *(partial(ledger.hold, hold) for hold in holds),
+        partial(ledger.bill, "a", Usage(0, 7), 0),
+        partial(ledger.end, "b", cut_off=False),
+        partial(ledger.end, "c", cut_off=True),
+    ]
+    for take in data.draw(st.permutations(records + data.draw(st.lists(st.sampled_from(records))))):
+        take()
+    assert (ledger.spent_usd, ledger.held_usd, list(ledger.holds)) == (7, 200, ["d"])
+
+
 class Provider:
     """Bills as a provider does: also for replies that are empty, dropped or never waited for."""
 
@@ -196,12 +215,12 @@ class Provider:
         fault = chance.choices([None, 429, 500, "empty", "drop", "hang"], [24, 2, 2, 2, 2, 1])[0]
         if isinstance(fault, int):
             return error(fault, "try again")
-        given = 10 + len(call.prompt) // 3
+        read = 10 + len(call.prompt) // 3
         made = chance.choice([self.limit, self.limit, chance.randrange(1, self.limit)])
-        self.bills.append((given * PRICE["input"] + made * PRICE["output"]) / 1e6)
+        self.bills.append((read * PRICE["input"] + made * PRICE["output"]) / 1e6)
         if fault == "hang":
             self.over.wait(120)
-        usage = {"prompt_tokens": given, "completion_tokens": made}
+        usage = {"prompt_tokens": read, "completion_tokens": made}
         return (
             Response(drop=True)
             if fault == "drop"

@@ -39,7 +39,7 @@ def main(options: Namespace) -> int:
         kinds = ", ".join(f"--{kind}" for kind in _KINDS)
         raise MatchboxError(f"say what to ask again: --model NAME, any of {kinds}, or both")
     config = load_config(options.configfile)
-    paid = [model for model in (*config.models, config.judge) if model and not model.baseline]
+    paid = config.api_models
     chosen = [model for model in paid if options.model in (None, model.name)]
     if not paid:
         raise MatchboxError("the config has no model that calls an API; name one with --configfile")

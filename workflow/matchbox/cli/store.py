@@ -18,8 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def main(options: Namespace) -> int:
     config = load_config(options.configfile)
-    paid = [model for model in (*config.models, config.judge) if model and not model.baseline]
-    homes = [(model, ModelFolder(config.store, model.asked)) for model in paid]
+    homes = [(model, ModelFolder(config.store, model.asked)) for model in config.api_models]
     counts, spends = [], []
     for path in sorted(config.store.glob("[!.]*/")):
         if not (folder := ModelFolder.at(path)):

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from matchbox.core.reply import Rate, Reply
+from matchbox.core.reply import Rate, Reply, Usage
+from matchbox.core.request import Request
 from matchbox.models.apis.endings import is_only_reasoning
 from matchbox.models.budget import Budget
 from matchbox.models.failure import Failure, disk_failure
@@ -65,27 +66,14 @@ class Account:
 
     def settle(self, hold: Hold, outcome: Reply | Failure, *, final: bool = True) -> None:
         """A failure that is not `final` leaves the request to be reserved and sent again."""
+        if isinstance(outcome, Reply):
+            self.tally.only_reasoning += is_only_reasoning(outcome)
+        else:
+            self.tally.failed(hold.key, outcome, final=final)
+        self._store(hold, outcome)
         replied = isinstance(outcome, Reply)
-        cut_off = outcome.cut_off if isinstance(outcome, Failure) else outcome.usage is None
-        usage = None if cut_off else outcome.usage
-        try:
-            if isinstance(outcome, Reply):
-                self._writer(hold.folder).add_answer(hold, outcome)
-                self.tally.answered(hold.key)
-                self.tally.only_reasoning += is_only_reasoning(outcome)
-            else:
-                self.tally.failed(hold.key, outcome, final=final)
-                if usage:
-                    self._writer(hold.folder).add_charge(hold, usage)
-        except OSError as error:
-            self.stop(disk_failure(error))
-            if hold.batch:
-                raise  # so that the batch's results are kept, to be collected again
-            if replied:
-                lost = f"the reply came but was lost: {error.strerror}"
-                self.tally.failed(
-                    hold.key, Failure("item", lost, disk_failure(error).advice), final=True
-                )
+        usage = outcome.usage
+        cut_off = not usage and (isinstance(outcome, Reply) or outcome.cut_off)
         if usage:
             self._ledger.bill(hold.id, usage, hold.pictures)
             self.tally.spent_usd += self._ledger.cost_usd(usage)
@@ -116,42 +104,61 @@ class Account:
             writer.close()
         self._check_disk()
 
+    def under_way(self, batch: str | None) -> bool:
+        """Whether a call is out that is worth waiting for. A batch is, only to another batch."""
+        jobs = {hold.job for hold in self._ledger.holds.values() if batch or not hold.batch}
+        return bool(self._own_holds(batch)) or any(map(self._lane.is_alive, jobs))
+
     def _hold_what_fits(self, orders: Sequence[Order], batch: str | None) -> list[Hold]:
         rate: Rate = "batch" if batch else "standard"
         holds: list[Hold] = []
         for order in orders:
-            request = order.request
-            if self.stopped or (
-                self._budget.must_go_alone(request, rate) and self.under_way(batch)
+            request, id = order.request, os.urandom(16).hex()
+            worst = self._budget.worst(request, rate)
+            if (
+                self.stopped
+                or self._is_too_early(request, rate, batch)
+                or not self._fits(worst, batch)
             ):
                 break
-            most = self._budget.most_at_once(rate, self.tally.answers)
-            if most and len(self._own_holds(batch)) >= most:
-                break
-            worst = self._budget.worst(request, rate)
-            if not self._budget.fits(worst):
-                if not self.under_way(batch):
-                    self._stock.refresh()  # a job that ended a moment ago may have freed money
-                    if not self._budget.fits(worst):
-                        # Not shared, as another job's calls may be cheaper.
-                        self.tally.stop(self._budget.spent(worst), shared=False)
-                break
-            call = (
-                os.urandom(16).hex(),
-                order.key,
-                request.id,
-                order.repeat,
-                len(request.pictures),
-            )
+            call = id, order.key, request.id, order.repeat, len(request.pictures)
             holds.append(hold := Hold(*call, worst, self._lane.job, batch, self.folder))
             self._writer(self.folder).add_hold(hold)
             self._ledger.hold(hold)
         return holds
 
-    def under_way(self, batch: str | None) -> bool:
-        """Whether a call is out that is worth waiting for. A batch is, only to another batch."""
-        jobs = {hold.job for hold in self._ledger.holds.values() if batch or not hold.batch}
-        return bool(self._own_holds(batch)) or any(map(self._lane.is_alive, jobs))
+    def _is_too_early(self, request: Request, rate: Rate, batch: str | None) -> bool:
+        """Whether more bills must be seen before the reserve for it can be trusted."""
+        if self._budget.must_go_alone(request, rate) and self.under_way(batch):
+            return True
+        most = self._budget.most_at_once(rate, self.tally.answers)
+        return most is not None and len(self._own_holds(batch)) >= most
+
+    def _fits(self, worst: Usage | None, batch: str | None) -> bool:
+        """Stops the job if it never will."""
+        if self._budget.fits(worst):
+            return True
+        if not self.under_way(batch):
+            self._stock.refresh()  # a job that ended a moment ago may have freed money
+            if not self._budget.fits(worst):
+                # Not shared, as another job's calls may be cheaper.
+                self.tally.stop(self._budget.spent(worst), shared=False)
+        return False
+
+    def _store(self, hold: Hold, outcome: Reply | Failure) -> None:
+        try:
+            if isinstance(outcome, Reply):
+                self._writer(hold.folder).add_answer(hold, outcome)
+                self.tally.answered(hold.key)
+            elif outcome.usage:
+                self._writer(hold.folder).add_charge(hold, outcome.usage)
+        except OSError as error:
+            self.stop(failure := disk_failure(error))
+            if hold.batch:
+                raise  # so that the batch's results are kept, to be collected again
+            if isinstance(outcome, Reply):
+                cause = f"the reply came but was lost: {error.strerror}"
+                self.tally.failed(hold.key, Failure("item", cause, failure.advice), final=True)
 
     def _own_holds(self, batch: str | None) -> list[Hold]:
         holds = self._ledger.holds.values()

@@ -36,7 +36,7 @@ class Ledger:
         self._markup = 1.0  # the most by which a reported cost passed the price
         self._dearest_usd = 0.0  # of the calls with a reported cost that the price puts at nothing
         self._billed_ids: set[str] = set()
-        self._ended_ids: set[str] = set()
+        self._was_cut_off: dict[str, bool] = {}  # of each hold that ended with no bill
         self._held_usd = 0.0
         self._blind_holds = 0
 
@@ -61,16 +61,18 @@ class Ledger:
         return replace(usage, reported_usd=most_usd)
 
     def has_seen(self, id: str) -> bool:
-        return id in self._billed_ids or id in self._ended_ids or id in self.holds
+        """Whether the hold with this id would tell nothing new."""
+        is_settled = id in self._billed_ids or self._was_cut_off.get(id) is False
+        return is_settled or id in self.holds or id in self.cut_off
 
     def hold(self, hold: Hold) -> None:
         if not self.has_seen(hold.id):
-            self.holds[hold.id] = hold
+            (self.cut_off if self._was_cut_off.get(hold.id) else self.holds)[hold.id] = hold
             self._count(hold, 1)
 
     def end(self, id: str, *, cut_off: bool) -> None:
         """The call gave no bill: either there is none, or it was cut off and stays reserved."""
-        self._ended_ids.add(id)
+        self._was_cut_off.setdefault(id, cut_off)
         if hold := self.holds.pop(id, None):
             if cut_off:
                 self.cut_off[id] = hold

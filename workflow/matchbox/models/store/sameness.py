@@ -41,9 +41,9 @@ def token_limit(asked: Json) -> int | None:
 
 
 def has_lower_limit(asked: Json, than: Json) -> bool:
-    """Whether a lower token limit is all that tells them apart."""
+    """Whether all that tells them apart is a token limit that is no higher in `asked`."""
     limit, higher = token_limit(asked), token_limit(than)
-    is_lower = limit is not None and (higher is None or limit < higher)
+    is_lower = limit is not None and (higher is None or limit <= higher)
     return is_lower and differences(asked, than).keys() <= {f"params.{n}" for n in _TOKEN_LIMITS}
 
 

@@ -36,7 +36,8 @@ class Writer:
     def __init__(self, folder: ModelFolder) -> None:
         self.disk_error: OSError | None = None
         self._folder = folder
-        self._files: dict[str, FileIO] = {}
+        self._files: dict[str, FileIO] = {}  # by suffix
+        self._torn: list[FileIO] = []
         self._spare: Path | None = None
         if not ModelFolder.at(folder.path):
             write_json(folder.path / LABEL, folder.asked)
@@ -64,7 +65,7 @@ class Writer:
         self._append(LEDGER, {"kind": "cut_off" if cut_off else "released", "id": hold.id})
 
     def sync(self) -> None:
-        for file in list(self._files.values()):
+        for file in (*self._files.values(), *self._torn):
             try:
                 os.fsync(file.fileno())
             except OSError as error:
@@ -74,7 +75,7 @@ class Writer:
         with suppress(OSError, KeyError):
             self._files[ANSWERS].truncate()  # gives back what is left of the spare space
         self.sync()
-        for file in self._files.values():
+        for file in (*self._files.values(), *self._torn):
             file.close()
         if self._spare:
             self._spare.unlink(missing_ok=True)
@@ -100,7 +101,8 @@ class Writer:
             )
         except OSError as error:
             self.disk_error = error
-            self._files.pop(suffix, None)  # whatever followed a torn line would be lost with it
+            if suffix in self._files:  # whatever followed a torn line would be lost with it
+                self._torn.append(self._files.pop(suffix))
             raise
 
 
