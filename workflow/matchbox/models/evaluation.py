@@ -23,7 +23,7 @@ from matchbox.models.store.lanes import Lane
 from matchbox.models.store.ledger import Ledger
 from matchbox.models.store.stock import Stock
 from matchbox.models.tally import Tally
-from matchbox.models.transports.choice import open_transport
+from matchbox.models.transports.opening import open_transport
 from matchbox.models.wanted import Wanted
 
 _FROZEN = Failure(
