@@ -23,6 +23,8 @@ from matchbox.models.proxy import Proxy, proxy_for
 
 # Local servers take placeholders such as "EMPTY", and a paid answer may use that word.
 _SHORTEST_REAL_KEY = 10
+# Without one of these, an echo has its letters and digits as they are, which is quick to rule out.
+_CODES = tuple(map(re.compile, (r"%[2-7]", r"&(amp;)*#", r"\\(u00|x[3-7])")))
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,10 +41,16 @@ class Credentials:
     def redact(self, text: str, shortest: int = _SHORTEST_REAL_KEY) -> str:
         for secret in self.secrets:
             if len(secret) >= shortest:
-                text = _echoes(secret).sub(MASK, text)
+                if _plain_part(secret) in text or any(code.search(text) for code in _CODES):
+                    text = _echoes(secret).sub(MASK, text)
                 for form in _in_base64(secret):
                     text = text.replace(form, MASK)
         return text
+
+
+@cache
+def _plain_part(secret: str) -> str:
+    return max(re.split(r"[^A-Za-z0-9]", secret), key=len)
 
 
 @cache

@@ -2,15 +2,20 @@
 
 import json
 
+import msgspec
+
 from matchbox.core.files import Json
 
 
 def parsed(text: str) -> object:
     """The JSON value, or else the text itself."""
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return text
+    # msgspec is several times as fast, but refuses the lone surrogates and NaN that models send.
+    for decode in (msgspec.json.decode, json.loads):
+        try:
+            return decode(text)
+        except (ValueError, RecursionError):
+            continue
+    return text
 
 
 def mapping(value: object) -> Json:
