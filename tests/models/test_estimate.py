@@ -7,7 +7,7 @@ from endpoint import completion
 from matchbox.config.model import Model, Retry
 from matchbox.core.reply import Usage
 from matchbox.core.request import Request, write_requests
-from matchbox.models.estimate import _measured, estimate, forecast
+from matchbox.models.estimate import measured_cost, estimate, forecast
 from matchbox.models.evaluation import Evaluation
 from project import api_model
 
@@ -92,6 +92,6 @@ def test_the_range_of_a_pilot_of_four_usually_holds_the_bill(sigma, least_share)
     draw, held = random.Random(1), 0
     for _ in range(500):
         usages = [Usage(0, math.ceil(draw.lognormvariate(8, sigma))) for _ in range(100)]
-        cost = _measured([[usage] for usage in usages[:4]], 96, PRICE, None) * 96
+        cost = measured_cost([[usage] for usage in usages[:4]], 96, PRICE, None) * 96
         held += cost.low <= sum(usage.cost_usd(PRICE) for usage in usages[4:]) <= cost.high
     assert held / 500 >= least_share

@@ -94,16 +94,16 @@ def _for_task(
     if not lacking:
         each = Cost()
     elif items:
-        each = _measured(items, lacking, price, token_limit(model.asked))
+        each = measured_cost(items, lacking, price, token_limit(model.asked))
     else:
-        each = _assumed(model, path, price)
+        each = _assumed_cost(model, path, price)
     standard, discount = each * lacking, model.price.batch_factor
     is_flex = model.parameters.get("service_tier") == "flex" and model.has_flex_discount
     cost = standard * discount if model.batch or is_flex else standard
     return Estimate(model.name, task, lacking, answers, basis, cost, standard.likely * discount)
 
 
-def _measured(
+def measured_cost(
     items: Sequence[Sequence[Usage]], lacking: int, price: Mapping[str, float], limit: int | None
 ) -> Cost:
     """For one request. An item's repeats resemble each other, so items are what is counted."""
@@ -127,7 +127,7 @@ def _standard_usd(usage: Usage, price: Mapping[str, float]) -> float:
     return replace(usage, rate="standard").listed_usd(price)
 
 
-def _assumed(model: Model, path: Path, price: Mapping[str, float]) -> Cost:
+def _assumed_cost(model: Model, path: Path, price: Mapping[str, float]) -> Cost:
     given = fmean(
         len((model.system or "") + request.prompt) / CHARACTERS_PER_TOKEN
         + len(request.pictures) * ASSUMED_PICTURE_TOKENS

@@ -43,14 +43,13 @@ def reread(reply: Reply) -> Reply | None:
     if meaning == "broken" or meaning == "paused":
         return None
     inline_reasoning, text = split_reasoning(reply.text)
-    return replace(
-        reply,
-        text=text,
-        reasoning=reply.reasoning + inline_reasoning,
-        # A refusal can come with `stop`, and a cut with a reason of any name.
-        ending=reply.ending if reply.ending in ("refused", "truncated") else meaning,
-        usage=reply.usage and with_all_reasoning(reply.usage),
-    )
+    # A refusal can come with `stop`, and a cut with a reason of any name.
+    ending = reply.ending if reply.ending in ("refused", "truncated") else meaning
+    usage = reply.usage and with_all_reasoning(reply.usage)
+    if (text, ending, usage) == (reply.text, reply.ending, reply.usage):
+        return reply
+    reasoning = reply.reasoning + inline_reasoning
+    return replace(reply, text=text, reasoning=reasoning, ending=ending, usage=usage)
 
 
 def is_only_reasoning(reply: Reply) -> bool:

@@ -151,8 +151,8 @@ class Client:
             kind = response.headers.get("content-type", "").lower()
             mislabelled = self._model.stream and "json" not in kind and "html" not in kind
             if "event-stream" not in kind and not mislabelled:
-                await response.aread()
-                return self.api.read_body(parsed(response.text))
+                text = (await response.aread()).decode(errors="replace")
+                return self.api.read_body(parsed(text))
             response.headers["content-type"] = "text/event-stream"
             async for event in httpx2.EventSource(response, max_event_size=None):
                 self.api.read_event(draft, event.event, event.data)
