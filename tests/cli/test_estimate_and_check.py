@@ -18,7 +18,7 @@ def test_estimate_makes_no_call_and_check_wastes_no_answer(project, endpoint):
     price = {"input": 1000, "output": 2000}
     models = [
         api_model(endpoint, "priced", price=price, regimes=["symbolic"]),
-        api_model(endpoint, "blind"),
+        api_model(endpoint, "blind", price="auto"),
         api_model(endpoint, "picky", params={"seed": 1}),
         api_model(endpoint, "old", frozen=True),
         BASELINES[1],

@@ -83,7 +83,7 @@ def test_a_batch_and_flex_are_priced_at_their_rate_whatever_the_pilots_was(study
 def test_no_price_is_never_zero_and_a_frozen_model_buys_nothing(study):
     short, _ = estimate(*study(3, price="auto"))
     assert (short.requests, short.cost) == (3, None)
-    assert "genai-prices has none for 'm'" in forecast(*study(3, price="auto"))
+    assert "no price is known for 'm'" in forecast(*study(3, price="auto"))
     assert forecast(*study(3, frozen=True)) is None
 
 

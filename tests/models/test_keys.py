@@ -58,6 +58,7 @@ def test_a_typed_key_is_refused_and_not_repeated(settings):
         {"base_url": "http://127.0.0.1/3f2504e0-4f89-11d3-9a0c-0305e82c3301/v1"},
         {"base_url": "http://127.0.0.1/Qwen/Qwen2.5-VL-72B-Instruct-AWQ/v1"},
         {"params": {"prompt_cache_key": "study-1", "eos_token": "</s>", "max_tokens": 9, "n": 1}},
+        {"params": {"instructions": "Name the secret_santa_problem."}},
         {"params": {"stop": ["${END}"], "user": "task-oriented-evaluation"}},
     ],
 )
@@ -95,6 +96,8 @@ def test_a_variable_is_sent_but_never_saved_and_may_change(endpoint, evaluate, s
 
 
 def test_a_variable_that_picks_the_endpoint_picks_its_answers(endpoint, evaluate, monkeypatch):
+    assert "needs $AUTH_URL," in refusal_of(base_url="${AUTH_URL}/v1")
+    assert "needs $DEPLOYMENT," in refusal_of(base_url="http://127.0.0.1/${DEPLOYMENT}")
     assert "needs $GATEWAY, which is not set" in refusal_of(base_url="${GATEWAY}")
     for path, bought in [(f"a/{TOKEN}", 1), (f"a/{TOKEN[::-1]}/", 0), (f"b/{TOKEN}", 1)]:
         monkeypatch.setenv("GATEWAY", f"{endpoint.root}/{path}")

@@ -20,7 +20,7 @@ OPENAI = "https://api.openai.com/v1"
         ({"api": "messages"}, "max_tokens"),
         ({"system": "a", "params": {"instructions": "b"}}, "set twice"),
         ({"seed_per_repeat": True}, "counts up from"),
-        ({"price": "auto", "budget_usd": 5}, "genai-prices has none for 'm'"),
+        ({"price": "auto", "budget_usd": 5}, "no price is known for 'm'"),
         ({"price": "cheap"}, "`auto`"),
         ({"price": {"input": 1, "output": 1}, "budget_usd": ""}, "is blank"),
         ({"baseline": "random", "system": "a"}, "takes no `system`"),

@@ -50,7 +50,7 @@ def in_words(model: Model, estimates: Sequence[Estimate]) -> Iterator[str]:
     if not any(each.requests for each in estimates):
         yield "rough cost: nothing"
     elif model.price is None:
-        yield f"rough cost: unknown, as there is {model.why_no_price}"
+        yield f"rough cost: unknown, as {model.why_no_price}"
     else:
         cost = total(estimates)
         yield f"rough cost: {cost}{', in batches' if model.batch else ''}"

@@ -12,9 +12,7 @@ from pydantic import (
     Field,
     JsonValue,
     ModelWrapValidatorHandler,
-    SerializerFunctionWrapHandler,
     StringConstraints,
-    field_serializer,
     field_validator,
     model_validator,
 )
@@ -24,7 +22,7 @@ from matchbox.config.price import Price as Price
 from matchbox.config.price import listed_price
 from matchbox.config.secrets import masked_url
 from matchbox.config.section import Count, Section, Several, Text
-from matchbox.config.variables import VARIABLE, expand, names_a_secret, plain_url
+from matchbox.config.variables import endpoint_variables, expand, plain_url
 from matchbox.core.files import Json, digest
 
 OPENAI_URL = "https://api.openai.com/v1"
@@ -103,8 +101,6 @@ class Model(Section):
     expected_output_tokens: Count | None = None
     budget_usd: float | None = Field(default=None, ge=0)
 
-    _unlisted: bool = False
-
     @property
     def url(self) -> str:
         """As typed: a `${VARIABLE}` in it is filled in only for a call."""
@@ -132,8 +128,9 @@ class Model(Section):
 
     @property
     def why_no_price(self) -> str:
-        unlisted = f"genai-prices has none for {self.model or self.name!r} there, so "
-        return f"no price: {unlisted * self._unlisted}set `price: {{input: ..., output: ...}}`"
+        auto = "" if "price" in self.model_fields_set else "`price: auto` or "
+        typed = "`price: {input: ..., output: ...}`"
+        return f"no price is known for {self.model or self.name!r}; set {auto}{typed}"
 
     @property
     def asked(self) -> Json:
@@ -154,10 +151,9 @@ class Model(Section):
 
     def _endpoint_digest(self) -> str | None:
         """Tells apart the endpoints that a variable can stand for. A new key changes nothing."""
-        if all(map(names_a_secret, VARIABLE.findall(self.url))):
+        if not (deciding := endpoint_variables(self.url)):
             return None
-        url = expand(self.url, lambda variable: not names_a_secret(variable))
-        return digest(masked_url(plain_url(url)))[:16]
+        return digest(masked_url(plain_url(expand(self.url, deciding.__contains__))))[:16]
 
     @field_validator("name")
     @classmethod
@@ -200,15 +196,9 @@ class Model(Section):
             tier = model.parameters.get("service_tier")
             price = listed_price(model.model or model.name, expand(model.url), tier)
             vars(model)["price"] = price  # frozen, but not yet handed out
-            model._unlisted = price is None
         if model.budget_usd is not None and model.price is None:
-            raise ValueError(f"`budget_usd` needs `price`, and there is {model.why_no_price}")
+            raise ValueError(f"`budget_usd` needs `price`, and {model.why_no_price}")
         return model
-
-    @field_serializer("price", mode="wrap")
-    def _auto_if_unlisted(self, price: object, write: SerializerFunctionWrapHandler) -> object:
-        """So that a job which reads the entry back can still say why there is no price."""
-        return "auto" if self._unlisted else write(price)
 
     def _check_together(self) -> None:
         if self.baseline:

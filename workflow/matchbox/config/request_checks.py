@@ -5,7 +5,7 @@ import re
 from urllib.parse import urlsplit
 
 from matchbox.config.secrets import is_typed_secret, keys_in_url, looks_like_key
-from matchbox.config.variables import VARIABLE, expand, names_a_secret, texts_in, value_of
+from matchbox.config.variables import VARIABLE, endpoint_variables, expand, texts_in, value_of
 from matchbox.core.files import Json
 
 _USE_A_VARIABLE = 'keep it in the environment and write "${MY_KEY}"'
@@ -54,8 +54,8 @@ def check_headers(headers: dict[str, str]) -> dict[str, str]:
 
 
 def check_url(url: str, where: str, key_variables: list[str]) -> None:
-    for variable in VARIABLE.findall(url):
-        if not names_a_secret(variable) and not value_of(variable):
+    for variable in endpoint_variables(url):
+        if not value_of(variable):
             raise ValueError(f"{where} needs ${variable}, which is not set")
     parts = urlsplit(expand(url))
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:

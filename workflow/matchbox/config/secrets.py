@@ -45,8 +45,10 @@ def masked_url(url: str) -> str:
 
 
 def is_typed_secret(field: str, text: str) -> bool:
-    in_secret_field = bool(text) and is_secret_field(field) and not VARIABLE.search(text)
-    return in_secret_field or has_key_prefix(VARIABLE.sub("", text))
+    if text and is_secret_field(field) and not VARIABLE.search(text):
+        return True
+    # "Bearer KEY" at most: longer text is prose, or a grammar.
+    return len(text.split()) <= 2 and has_key_prefix(VARIABLE.sub("", text))
 
 
 def masked(asked: Json) -> Json:

@@ -22,10 +22,6 @@ def value_of(variable: str) -> str:
     return os.environ.get(variable, "").strip()
 
 
-def names_a_secret(variable: str) -> bool:
-    return bool(_SECRET_VARIABLE.search(variable))
-
-
 def is_secret_field(name: str) -> bool:
     return bool(_SECRET_FIELD.search(name))
 
@@ -62,13 +58,20 @@ def secret_variables(parameters: Json) -> list[str]:
         variable
         for field, text in texts_in(parameters)
         for variable in VARIABLE.findall(text)
-        if is_secret_field(field) or names_a_secret(variable)
+        if is_secret_field(field) or _SECRET_VARIABLE.search(variable)
     ]
 
 
 def expand_parameters(parameters: Json) -> Json:
     secrets = secret_variables(parameters)
     return dict(with_texts(parameters, lambda _, text: expand(text, secrets.__contains__)))
+
+
+def endpoint_variables(url: str) -> list[str]:
+    """Those that may decide who answers: any in the host, and any in the path but secrets."""
+    origin = (url.partition("://")[2] or url).partition("/")[0]
+    names = VARIABLE.findall(url)
+    return [name for name in names if f"${{{name}}}" in origin or not _SECRET_VARIABLE.search(name)]
 
 
 def plain_url(url: str) -> str:
