@@ -88,7 +88,7 @@ def test_threads_and_mpmaths_own_precision_change_nothing():
 def test_verdicts_do_not_depend_on_the_hash_seed():
     script = (
         "from matchbox import grade_boxed;"
-        r"print(grade_boxed('min(a,b,f(c))', r'\boxed{max(c,a,b)}'))"
+        r"print(grade_boxed('min(a,b,c)', r'\boxed{max(c,a,b)}'))"
     )
     outputs = {
         subprocess.check_output(

@@ -12,11 +12,11 @@ import pytest
 
 from matchbox.core.bundle import BUNDLE
 from matchbox.graders.boxed import gold_problem, same_answer
-from matchbox.graders.maths.compare.probing import compute
+from matchbox.graders.maths.compare.numeric.probing import compute
 from matchbox.graders.maths.limits import Budget
+from matchbox.graders.maths.parse.answers import read_answer
 from matchbox.graders.maths.parse.binding import bind_alone
-from matchbox.graders.maths.parse.dressing import read_answer
-from matchbox.graders.maths.read.cleanup import tokenise
+from matchbox.graders.maths.read.tokens import tokenise
 
 LINES = (BUNDLE / "data" / "sample_problems.jsonl").read_text(encoding="utf-8").splitlines()
 ANSWERS = {row["problem_idx"]: row["answer"] for row in map(json.loads, LINES)}

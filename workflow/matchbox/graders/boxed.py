@@ -1,22 +1,39 @@
 """Grade a boxed answer against the gold answer."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from contextlib import suppress
 
 from matchbox.core.verdict import Verdict
 from matchbox.graders.maths.compare.matching import mismatch
+from matchbox.graders.maths.compare.signatures import signatures
 from matchbox.graders.maths.limits import UndecidableError
-from matchbox.graders.maths.parse.dressing import explain_unread, read_answer
-from matchbox.graders.maths.read.cleanup import tokenise
-from matchbox.graders.maths.read.extraction import extract_answer
+from matchbox.graders.maths.parse.answers import read_answer
+from matchbox.graders.maths.parse.claim import Claim
+from matchbox.graders.maths.parse.formulas import explain_unread
+from matchbox.graders.maths.read.extraction import extract_answer, extract_parts, unit_after_box
+from matchbox.graders.maths.read.tokens import letters_of, tokenise, tokenise_both
 from matchbox.graders.reply_text import gold_text, reply_text
 
 
 def grade_boxed(gold: object, response: object) -> Verdict:
-    """Whether the final box of `response` holds the same value as `gold`. Never raises."""
-    answer = extract_answer(reply_text(response))
+    """Whether the final box of `response` holds the same value as `gold`. Never raises.
+
+    `gold` may be a number, and `response` None or chat messages.
+    """
+    expected, reply = gold_text(gold), reply_text(response)
+    answer = extract_answer(reply)
     if answer is None:
         return Verdict("no_answer", "the reply does not end on a complete, non-empty box")
-    return _grade(gold_text(gold), answer)
+    # What stands outside the box counts only where the gold answer has a part for it.
+    wanted, given = _claim(expected), _claim(answer)
+    if wanted and wanted.unit and given and not (given.unit or given.nouns):
+        answer += unit_after_box(reply)
+    verdict = _grade(expected, answer)
+    if wanted and wanted.is_plural and not verdict.correct and (parts := extract_parts(reply)):
+        whole = _grade(expected, parts)
+        return whole if whole.correct or not (given and given.is_plural) else verdict
+    return verdict
 
 
 def gold_problem(gold: str) -> str | None:
@@ -34,22 +51,47 @@ def same_answer(a: str, b: str) -> bool:
 
 
 def group_answers(answers: Sequence[str]) -> list[list[str]]:
-    """The camps of equivalent answers, each with its duplicates, in order of first appearance."""
-    camps: dict[str, list[str]] = {}
-    leaders: dict[str, str] = {}
+    """The camps of equivalent answers, each with its duplicates, in order of first appearance.
+
+    An answer is compared only with the first of each camp that shares a signature with it.
+    """
+    camps: list[list[str]] = []
+    camp_of: dict[str, int] = {}
+    by_signature: dict[Hashable, list[int]] = defaultdict(list)
     for answer in answers:
-        if answer not in leaders:
-            leaders[answer] = next((other for other in camps if same_answer(other, answer)), answer)
-        camps.setdefault(leaders[answer], []).append(answer)
-    return list(camps.values())
+        if answer not in camp_of:
+            keys = _signatures(answer)
+            candidates = sorted({camp for key in keys for camp in by_signature[key]})
+            equal = (camp for camp in candidates if same_answer(camps[camp][0], answer))
+            camp_of[answer] = next(equal, len(camps))
+            if camp_of[answer] == len(camps):
+                camps.append([])
+                for key in keys:
+                    by_signature[key].append(camp_of[answer])
+        camps[camp_of[answer]].append(answer)
+    return camps
+
+
+def _signatures(answer: str) -> set[Hashable]:
+    keys: set[Hashable] = {answer.strip()}
+    with suppress(UndecidableError):
+        tokens = tokenise(answer)
+        keys.add(letters_of(tokens))
+        keys.update(signatures(read_answer(tokens)))
+    return keys
+
+
+def _claim(text: str) -> Claim | None:
+    with suppress(UndecidableError):
+        return read_answer(tokenise(text))
+    return None
 
 
 def _difference(gold: str, answer: str) -> str | None:
     if gold.strip() == answer.strip():
         return None
-    expected = tokenise(gold)
-    given = tokenise(answer, expect_list="," in expected)
-    if expected and expected == given:
+    expected, given = tokenise_both(gold, answer)
+    if expected and letters_of(expected) == letters_of(given):
         return None
     return mismatch(read_answer(expected), read_answer(given))
 

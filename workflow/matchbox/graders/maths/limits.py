@@ -6,6 +6,7 @@ MAX_NODES = 1_000  # in its tree
 MAX_BITS = 2**17  # in an exact numerator or denominator
 MAX_TERMS = 5_000  # in a sum or product; a twenty-fifth of it where there are variables
 MAX_STEPS = 60_000  # arithmetic on small numbers costs one step, on large ones more
+ESTIMATE_BITS = 64  # to which an integral, an infinite sum or a limit is trusted
 PRECISIONS = (384, 768, 1536, 6144)  # bits, tried in turn
 
 

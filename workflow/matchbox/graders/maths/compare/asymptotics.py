@@ -3,11 +3,11 @@
 from fractions import Fraction
 from functools import partial
 
-from matchbox.graders.maths.compare.arithmetic import Arithmetic, Number
-from matchbox.graders.maths.compare.evaluator import Evaluator
-from matchbox.graders.maths.compare.points import free_variables
-from matchbox.graders.maths.compare.probing import compute
+from matchbox.graders.maths.compare.numeric.arithmetic import Arithmetic, Number
+from matchbox.graders.maths.compare.numeric.evaluator import Evaluator
+from matchbox.graders.maths.compare.numeric.probing import compute
 from matchbox.graders.maths.limits import Budget, UndecidableError
+from matchbox.graders.maths.parse.variables import free_variables
 from matchbox.graders.maths.read.notation import names
 from matchbox.graders.maths.tree import Node, number
 

@@ -1,127 +1,136 @@
-"""Compare two answers as they were read, with their labels, chains and qualifiers."""
+"""Compare two claims, part by part.
 
-from matchbox.graders.maths.compare.equivalence import Comparison
-from matchbox.graders.maths.compare.points import free_variables
-from matchbox.graders.maths.compare.probing import find_difference
+A part is passed over only where the other side is silent about it. Where the values or the units
+differ, the answer is wrong. Where another part differs, it may be a slip of wording or a different
+claim, which can't be told without the problem.
+"""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from matchbox.graders.maths.compare.colons import as_quotients
+from matchbox.graders.maths.compare.labels import same_names, with_arguments_of, with_constants_of
+from matchbox.graders.maths.compare.members import has_named_members, member_difference
+from matchbox.graders.maths.compare.qualifiers import check_conditions
+from matchbox.graders.maths.compare.scalars import are_proportional, is_rounding, is_within
+from matchbox.graders.maths.compare.values import value_difference
+from matchbox.graders.maths.compare.wording import check_words
 from matchbox.graders.maths.limits import Budget, UndecidableError
 from matchbox.graders.maths.parse.binding import bind, bind_alone
-from matchbox.graders.maths.parse.dressing import Answer, explain_unread
-from matchbox.graders.maths.parse.parsing import check_tree
-from matchbox.graders.maths.tree import Node, branch, number, product, subtraction
+from matchbox.graders.maths.parse.claim import Claim
+from matchbox.graders.maths.parse.names import variables_of
+from matchbox.graders.maths.tree import Node, number, quotient, subtraction, symbol
 
 
-def mismatch(gold: Answer, answer: Answer) -> str | None:
+def mismatch(gold: Claim, answer: Claim) -> str | None:
     """Why the answer is not the gold answer, or None if it is. Raises if that can't be told."""
-    budget = Budget()
-    equation, other = _equation(gold), _equation(answer)
-    if equation and other and _same_equation(equation, other, budget):
+    return _Matcher(Budget()).difference(gold, answer)
+
+
+def equation_of(claim: Claim) -> Node | None:
+    """The left side less the right, if the claim is one equation."""
+    lefts = [*claim.names, *(other.value for other in claim.restatements)]
+    if len(lefts) != 1 or claim.unit or claim.definitions or claim.is_plural:
         return None
-    if equation and _is_implicit(equation, gold.value):
-        return "it is not the same equation"
-    expected, given = _comparable(gold, answer)
-    if expected != given:
-        explain_unread(branch("list", expected, given))
-    expected, given = bind(expected, given)
-    difference = Comparison(budget).difference(expected, given)
-    if difference and _differ_by_degree_sign(expected, given):
+    equation = subtraction(as_quotients(lefts[0]), as_quotients(claim.value))
+    return None if equation.has({"unread", "text", "cases", "relation", "sign"}) else equation
+
+
+@dataclass(frozen=True)
+class _Matcher:
+    budget: Budget
+
+    def difference(self, gold: Claim, answer: Claim) -> str | None:
+        self.budget.spend(5)
+        gold, answer = self._said_once(gold), self._said_once(answer)
+        if has_named_members(gold, answer) or has_named_members(answer, gold):
+            return member_difference(gold, answer, self.difference)
+        if _is_option(gold, answer) or _is_option(answer, gold):
+            return None
+        answer = with_arguments_of(gold, answer)
+        difference = self._of_statements(gold, answer)
+        if difference and any(
+            not self._of_statements(gold, other) for other in with_constants_of(gold, answer)
+        ):
+            return None
+        return difference
+
+    def _said_once(self, claim: Claim) -> Claim:
+        """7/20 or 0.35 is one value, in two forms."""
+        if claim.value.kind != "alternatives":
+            return claim
+        first, *others = claim.members or [
+            replace(claim, value=value) for value in claim.value.args
+        ]
+        with suppress(UndecidableError):
+            if not any(self.difference(first, other) for other in others):
+                return first
+        return claim
+
+    def _of_statements(self, gold: Claim, answer: Claim) -> str | None:
+        if not self._same_equation(gold, answer):
+            difference = value_difference(gold, answer, self.budget) or _left_difference(
+                gold, answer
+            )
+            if difference:
+                return difference
+            self._check_links(gold)
+            self._check_links(answer)
+        if answer.is_approximate and not (gold.is_approximate or variables_of(answer.value)):
+            raise UndecidableError("it gives only an approximation")
+        check_words(gold, answer)
+        check_conditions(gold, answer, self.budget)
         return None
-    if difference and _is_rounding(given, expected, budget):
-        return "a rounded decimal is not the exact value"
-    if not difference:
-        _check_chains(answer, budget)
-    return difference
 
+    def _same_equation(self, gold: Claim, answer: Claim) -> bool:
+        if (
+            gold.names == answer.names
+            and gold.left == answer.left == "name"
+            and not gold.restatements
+        ):
+            return False  # their values will tell
+        theirs, ours = equation_of(gold), equation_of(answer)
+        return bool(theirs and ours and are_proportional(*bind(theirs, ours), self.budget))
 
-def _comparable(gold: Answer, answer: Answer) -> tuple[Node, Node]:
-    expected, given = _defined(gold, answer), _defined(answer, gold)
-    labels = [[chain.label for chain in side.chains] for side in (gold, answer)]
-    if expected.kind == given.kind == "list" and len(set(labels[0])) == len(labels[0]):
-        # x = 1, y = 2 is matched by name, or else by place.
-        if sorted(labels[0]) == sorted(labels[1]):
-            given = given.with_args(*(given.args[labels[1].index(label)] for label in labels[0]))
-        expected = Node("brackets", expected.args, "()")
-    if expected.kind == "brackets" and given.kind == "cases":
-        values, conditions = zip(*(row.args for row in given.args), strict=True)
-        if all(condition.text == "=" for condition in conditions):  # 4 for r = 1, 5 for r = 2
-            given = branch("list", *values)
-    if gold.condition and free_variables(expected) and not expected.has({"set", "brackets"}):
-        expected = branch("cases", branch("row", expected, gold.condition))
-        if answer.condition:
-            given = branch("cases", branch("row", given, answer.condition))
-    return expected, given
-
-
-def _defined(side: Answer, other: Answer) -> Node:
-    """Put in what "where φ = ..." defines, unless the other side is in terms of φ too."""
-    value = side.value
-    for name, meaning in (definition.args for definition in side.definitions[:4]):
-        if name.kind == "symbol" and name.text not in other.value.symbols():
-            value = value.replace({name: branch("braces", meaning)})
-            check_tree(value)
-    return value
-
-
-def _equation(side: Answer) -> Node | None:
-    """An equation that ties variables together, such as y = 2x + 1."""
-    if len(side.chains) != 1 or not (equation := side.chains[0].equation):
-        return None
-    if equation.has({"unread", "text", "cases", "set"}):
-        return None
-    bound = bind_alone(equation)
-    is_plain = not bound.has({"call", "brackets", "infinity", "sign", "operation", "matrix"})
-    return equation if is_plain and free_variables(bound) else None
-
-
-def _is_implicit(equation: Node, value: Node) -> bool:
-    """x² + y² = 1 is all answer; in y = 2x + 1 the left side may be only a label."""
-    left = bind_alone(equation.args[0])
-    return left.kind in ("add", "multiply", "divide") and not left.symbols() <= value.symbols()
-
-
-def _same_equation(gold: Node, answer: Node, budget: Budget) -> bool:
-    """Whether one is a constant multiple of the other."""
-    gold, answer = bind(gold, answer)
-    variables = free_variables(gold)
-    if variables != free_variables(answer):
-        return False
-    somewhere = {Node("symbol", text=v): number(f"{i + 2}.37") for i, v in enumerate(variables)}
-    scaled = product(gold, answer.replace(somewhere)), product(answer, gold.replace(somewhere))
-    comparison = Comparison(budget)
-    try:
-        return not comparison.difference(*scaled) and bool(
-            comparison.difference(scaled[0], number(0))
-        )
-    except UndecidableError:
-        return False
-
-
-def _differ_by_degree_sign(gold: Node, answer: Node) -> bool:
-    return gold == branch("degrees", answer) or answer == branch("degrees", gold)
-
-
-def _is_rounding(rounded: Node, exact: Node, budget: Budget) -> bool:
-    """Whether they are closer than one unit in the last decimal place."""
-    if len(rounded.decimals()) != 1 or free_variables(rounded, exact):
-        return False
-    (digits,) = rounded.decimals()
-    unit = number("." + "1".zfill(len(digits.text.partition(".")[2])))
-    nudged = rounded.replace({digits: branch("add", digits, unit)})
-    errors = (branch("abs", subtraction(rounded, other)) for other in (exact, nudged))
-    is_near = Node("relation", tuple(errors), "<")
-    try:
-        return not find_difference(lambda at: at.holds(is_near), exact, rounded, budget)
-    except UndecidableError:
-        return False
-
-
-def _check_chains(answer: Answer, budget: Budget) -> None:
-    """30 = 31 names two answers, as a hedge does."""
-    for chain in answer.chains:
-        for restatement in chain.restatements:
-            value, other = bind(chain.value, restatement)
+    def _check_links(self, claim: Claim) -> None:
+        """30 = 31 names two answers, as a hedge does."""
+        bare = Claim(claim.value, claim.unit)
+        for other in claim.restatements + claim.approximations:
+            if other.value.has({"unread"}) or (
+                other in claim.approximations and variables_of(other.value)
+            ):
+                continue
             try:
-                differs = Comparison(budget).difference(value, other)
+                differs = value_difference(bare, other, self.budget)
             except UndecidableError:
                 continue
-            if differs and not _is_rounding(other, value, budget):
+            value, link = bind(claim.value, other.value)
+            is_near = other in claim.approximations and (
+                other.unit != claim.unit
+                or is_within(link, value, quotient(value, number(10)), self.budget)
+            )
+            if differs and not is_near and not is_rounding(link, value, self.budget):
                 raise UndecidableError("the sides of its equation are not equal")
+
+
+def _is_option(letter: Claim, other: Claim) -> bool:
+    """B, beside "(B) 12"."""
+    return bool(other.tag) and not letter.names and bind_alone(letter.value) == symbol(other.tag)
+
+
+def _left_difference(gold: Claim, answer: Claim) -> str | None:
+    """For claims whose right sides are equal."""
+    if gold.names and answer.names:
+        if same_names(gold, answer):
+            return None
+        if "side" in (gold.left, answer.left):
+            return "it is not the same equation"
+    elif gold.left == "side":
+        return "it is not the same equation"
+    elif answer.left == "side":
+        raise UndecidableError("it is an equation, and the gold answer is one side of it")
+    elif gold.left == "description":
+        raise UndecidableError("the gold answer is an equation, and it is one side of that")
+    if not same_names(gold, answer):
+        raise UndecidableError("it gives the value to another name than the gold answer does")
+    return None

@@ -3,15 +3,18 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
+from itertools import combinations
 
-from matchbox.graders.maths.compare.evaluator import NUMBER_SETS, Evaluator, infinity_sign
-from matchbox.graders.maths.compare.points import free_variables
-from matchbox.graders.maths.compare.probing import find_difference
+from matchbox.graders.maths.compare.numeric.arithmetic import Number
+from matchbox.graders.maths.compare.numeric.evaluator import Evaluator, infinity_sign
+from matchbox.graders.maths.compare.numeric.probing import find_difference
 from matchbox.graders.maths.limits import Budget, UndecidableError
+from matchbox.graders.maths.parse.conditions import TESTS
+from matchbox.graders.maths.parse.variables import NUMBER_SETS, bound_variable, free_variables
 from matchbox.graders.maths.tree import Node, branch, symbol
 
-TESTS = ("relation", "all", "any", "not", "property")
 _NUDGE = Fraction(1, 10**12)
+_PERIOD = 60  # whole numbers tried, where divisibility is asked about
 
 
 def is_region(node: Node) -> bool:
@@ -29,18 +32,44 @@ def can_be_region(node: Node) -> bool:
 
 
 def region_difference(gold: Node, answer: Node, budget: Budget) -> str | None:
-    if gold.kind in TESTS and answer.kind in TESTS:
-        subject = _subject(gold, set())
-        gold, answer = (branch("builder", subject, test) for test in (gold, answer))
-    gold, answer = _as_set(gold, answer), _as_set(answer, gold)
-    difference = find_difference(partial(_agree, gold, answer), gold, answer, budget)
-    return difference and "the sets have different members"
+    if gold.kind in TESTS and answer.kind in TESTS and len(free_variables(gold, answer)) > 1:
+        sets = [branch("builder", _subject(gold, set()), test) for test in (gold, answer)]
+        if (
+            len(free_variables(gold)) == len(free_variables(answer)) == 1
+        ):  # names are compared apart
+            sets[1] = _as_set(answer, gold)
+    else:
+        sets = [_as_set(gold, answer), _as_set(answer, gold)]
+    if find_difference(partial(_agree, *sets), sets[0], sets[1], budget):
+        return "the sets have different members"
+    # The ends of an unsolved relation are out of sight, and samples miss orders of many letters.
+    if all(map(_is_unsolved, sets)) or min(map(_count_of_ordered, sets)) > 3:
+        raise UndecidableError("the relations are neither solved nor of one form")
+    return None
+
+
+def _count_of_ordered(region: Node) -> int:
+    sides = (side for node in region.walk() if node.kind == "relation" for side in node.args)
+    return len({side for side in sides if side.kind == "symbol" and side.text not in NUMBER_SETS})
+
+
+def _is_unsolved(region: Node) -> bool:
+    """As x² < 2 is, and |x| < 2 is not."""
+    for builder in (node for node in region.walk() if node.kind == "builder"):
+        x = symbol(bound_variable(builder))
+        for node in builder.walk():
+            is_bound = node.kind == "relation" and node.text not in "∣∤"
+            about_x = [side for side in node.args if is_bound and x.text in side.symbols()]
+            if about_x not in ([], [x], [branch("abs", x)]):
+                return True
+    return False
 
 
 def _as_set(node: Node, other: Node) -> Node:
     if node.kind not in TESTS:
         return node
-    return branch("builder", _subject(node, set(free_variables(other))), node)
+    parameters = set() if other.kind in TESTS else set(free_variables(other))
+    return branch("builder", _subject(node, parameters), node)
 
 
 def _subject(test: Node, parameters: set[str]) -> Node:
@@ -53,23 +82,40 @@ def _subject(test: Node, parameters: set[str]) -> Node:
 
 
 def _agree(gold: Node, answer: Node, at: Evaluator) -> bool:
+    probes = list(_probes(branch("set", gold, answer), at))
+    return _members(gold, probes, at) == _members(answer, probes, at)
+
+
+def _members(region: Node, probes: list[Number], at: Evaluator) -> list[bool]:
+    """No one means the empty set by "x < 1, x > 5"."""
+    inside = [at.contains(region, probe) for probe in probes]
+    if any(inside) or region.kind != "builder" or at.point:
+        return inside
+    head, test = region.args
+    if test.kind == "any" and len(test.args) == 1:
+        either = branch("builder", head, branch("any", *test.args[0].args))
+        return [at.contains(either, probe) for probe in probes]
+    return inside
+
+
+def _probes(regions: Node, at: Evaluator) -> Iterator[Number]:
     calc = at.calc
-    known = {*at.point, "π", "e"}
-    ends = {Fraction(0), *(at.value(end) for end in _ends(branch("set", gold, answer), known))}
-    for end in (sign * end for end in ends for sign in (1, -1)):
-        near = [calc.add(end, step) for step in (-_NUDGE, _NUDGE)]
-        integers = [calc.floor(end) + step for step in range(-2, 4)]
-        for probe in (end, *near, *integers, 1000 * end):
-            if at.contains(gold, probe) != at.contains(answer, probe):
-                return False
-    return True
+    ends = dict.fromkeys([Fraction(0), *map(at.value, ends_of(regions, {*at.point, "π", "e"}))])
+    for end in dict.fromkeys(sign * end for end in ends for sign in (1, -1)):
+        yield from (end, 1000 * end, calc.add(end, -_NUDGE), calc.add(end, _NUDGE))
+        yield from (calc.floor(end) + step for step in range(-2, 4))
+    if "ℚ" in regions.symbols():
+        yield from (calc.add(end, calc.call("sqrt", 2 * _NUDGE)) for end in ends)
+    if any(node.text in ("∣", "∤") or node.kind == "property" for node in regions.walk()):
+        yield from map(Fraction, range(_PERIOD))
+        yield from (calc.add(a, b) for a, b in combinations(ends, 2))
 
 
-def _ends(node: Node, known: set[str]) -> Iterator[Node]:
+def ends_of(node: Node, known: set[str]) -> Iterator[Node]:
     """The largest parts that are plain numbers at this point."""
     structural = node.has({"set", "brackets", "bounded", "builder", "infinity", *TESTS})
     if not structural and node.symbols() <= known:
         yield node
     elif not infinity_sign(node):
         for arg in node.args:
-            yield from _ends(arg, known)
+            yield from ends_of(arg, known)

@@ -1,22 +1,22 @@
 """Rewrite a tree into an equal one that is easier to compare."""
 
-from matchbox.graders.maths.tree import Node, branch, number, product, subtraction
+from matchbox.graders.maths.compare.matrices import multiply_out
+from matchbox.graders.maths.parse.claim import COLLECTIONS
+from matchbox.graders.maths.tree import Node, branch, number, product, subtraction, symbol
 
 _PLUS, _MINUS = number(1), branch("negate", number(1))
+_DOTS = Node("dots")
 _MAX_RANGE = 200
 
 
 def expand(node: Node) -> Node:
-    """Spell out ±, and 1, 2, ..., 9; read a matrix of one row or column as a tuple."""
-    if node.kind in ("set", "list", "alternatives"):
-        members = _fill_range(node.args)
-        return node.with_args(*(value for member in members for value in _both_signs(member)))
-    if node.kind == "matrix":
-        entries = tuple(entry for row in node.args for entry in row.args)
-        if len(entries) in (len(node.args), len(node.args[0].args)):
-            return Node("brackets", entries, "()")
+    """Spell out ±, 1, 2, ..., 9, and arithmetic on matrices."""
+    if node.kind in COLLECTIONS:
+        if _DOTS in node.args:
+            return _fill_range(node)
+        return node.with_args(*(value for member in node.args for value in _both_signs(member)))
     values = _both_signs(node)
-    return branch("set", *values) if len(values) > 1 else node
+    return branch("set", *values) if len(values) > 1 else multiply_out(node)
 
 
 def _both_signs(node: Node) -> list[Node]:
@@ -28,19 +28,38 @@ def _both_signs(node: Node) -> list[Node]:
     ]
 
 
-def _fill_range(members: tuple[Node, ...]) -> tuple[Node, ...]:
-    if len(members) < 3 or members[-2].kind != "dots":
-        return members
-    shown = (*members[:-2], members[-1])
-    if not all(member.is_whole_number for member in shown):
-        return members
-    *first, last = (int(member.text) for member in shown)
-    step = first[1] - first[0] if len(first) > 1 else 1
-    if step <= 0 or last - first[0] > step * _MAX_RANGE:
-        return members
-    filled = list(range(first[0], last + 1, step))
-    fits = filled[: len(first)] == first and filled[-1] == last
-    return tuple(map(number, filled)) if fits else members
+def _fill_range(node: Node) -> Node:
+    """An even run of whole numbers is listed or, if it is long or has no known end, described."""
+    dots = node.args.index(_DOTS)
+    shown, after = [_whole(member) for member in node.args[:dots]], node.args[dots + 1 :]
+    first = [n for n in shown if n is not None]
+    if not first or first != shown or _DOTS in after or (not after and len(first) < 3):
+        return node
+    start, step = first[0], first[1] - first[0] if len(first) > 1 else 1
+    if step <= 0 or first != list(range(start, first[-1] + 1, step)):
+        return node
+    last = _whole(after[-1]) if after else None
+    if last is not None and last - start <= step * _MAX_RANGE:
+        filled = list(range(start, last + 1, step))
+        fits = filled[: len(first)] == first and filled[-len(after) :] == [*map(_whole, after)]
+        return node.with_args(*map(_signed, filled)) if fits else node
+    if len(after) > 1 or any(end.has({"power", "factorial", "subscript"}) for end in after):
+        return node
+    x = symbol("#member")
+    tests = [Node("relation", (node.args[0], x), "≤")]
+    tests += [Node("relation", (number(step), subtraction(x, node.args[0])), "∣")]
+    tests += [Node("relation", (x, end), "≤") for end in after]
+    return branch("builder", x, branch("all", *tests))
+
+
+def _whole(node: Node) -> int | None:
+    if node.kind == "negate" and node.args[0].is_whole_number:
+        return -int(node.args[0].text)
+    return int(node.text) if node.is_whole_number else None
+
+
+def _signed(n: int) -> Node:
+    return number(n) if n >= 0 else branch("negate", number(-n))
 
 
 def sort_operands(node: Node) -> Node:

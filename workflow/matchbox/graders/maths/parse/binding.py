@@ -1,29 +1,45 @@
 """Settle what writing things side by side means: f(n) is a call, and k(n-1) a product."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 from matchbox.graders.maths.limits import UndecidableError
+from matchbox.graders.maths.parse.variables import BINDERS
 from matchbox.graders.maths.read.notation import names
-from matchbox.graders.maths.tree import Node, branch, product, quotient, symbol
+from matchbox.graders.maths.tree import Node, branch, number, product, quotient, symbol
 
 _USUAL_FUNCTIONS = names("f g F φ ψ σ ζ Γ O o Θ Ω ω tilde.O tilde.Θ tilde.Ω")
 _KNOWN_CALLS = {("Γ", 1): "gamma", ("ζ", 1): "zeta", ("C", 2): "binomial"}
+_DOTS = Node("dots")
+_MARKS = names("percent degrees")
 _POSTFIX = names("power factorial double_factorial")
 _VARIADIC = names("min max gcd lcm")
-_TRIGONOMETRIC = names("sin cos tan sinh cosh tanh")
+_MINUS_ONE = branch("negate", number(1))
+_TRIGONOMETRIC = names("sin cos tan cot sinh cosh tanh")
 
 
 def bind(gold: Node, answer: Node) -> tuple[Node, Node]:
     """Both at once, since a letter that either uses as a variable is not a function."""
     called, bare = _uses(gold)
     also_called, also_bare = _uses(answer)
-    binder = _Binder(frozenset((called - bare) | (also_called - bare - also_bare)))
+    functions = (called - bare) | (also_called - bare - also_bare)
+    binder = _Binder(frozenset(functions), frozenset(_sequences(gold) | _sequences(answer)))
     return binder.bind(gold), binder.bind(answer)
 
 
+@lru_cache(maxsize=1024)
 def bind_alone(tree: Node) -> Node:
-    return bind(tree, tree)[0]
+    called, bare = _uses(tree)
+    return _Binder(frozenset(called - bare), frozenset(_sequences(tree))).bind(tree)
+
+
+def _sequences(tree: Node) -> set[str]:
+    """The letters whose subscripts run, as in c_1 + ... + c_n. Other subscripts only name."""
+    nodes = list(tree.walk())
+    runs = any(node.kind in BINDERS or node.kind == "dots" for node in nodes)
+    subscripted = (node.args for node in nodes if node.kind == "subscript")
+    return {base.text for base, index in subscripted if runs and index.symbols()}
 
 
 def _uses(tree: Node) -> tuple[set[str], set[str]]:
@@ -62,20 +78,32 @@ def _function_of(head: Node) -> str | None:
 def _apply(head: Node, args: tuple[Node, ...]) -> Node:
     if head.kind == "power":
         inner, exponent = head.args
-        if inner.text in _TRIGONOMETRIC and exponent.has({"negate"}):
+        if inner.text in _TRIGONOMETRIC and bind_alone(exponent) == _MINUS_ONE:
             return Node(f"a{inner.text}", args)
         return head.with_args(_apply(inner, args), exponent)
     if head.kind == "subscript":
         if head.args[0].text != "log":
             raise UndecidableError(f"it has a subscript on {_function_of(head)}")
         return quotient(_apply(head.args[0], args), branch("log", head.args[1]))
+    if head.text == "lg":
+        return quotient(Node("log", args[:1]), branch("log", number(10)))
     if len(args) != 1 and not (args and head.text in _VARIADIC):
         raise UndecidableError(f"it gives {head.text} {len(args)} arguments")
     return Node(head.text, args)
 
 
+def _progression(kind: str, parts: tuple[Node, ...]) -> Node:
+    """The terms before the dots, and the one after them or else ∞. Later terms stand apart."""
+    dots = parts.index(_DOTS)
+    last, *later = parts[dots + 1 :] or [Node("infinity")]
+    if not dots or _DOTS in parts[dots + 1 :]:
+        raise UndecidableError("it has an ellipsis that can't be filled in")
+    progression = Node("progression", (*parts[:dots], last), kind)
+    return branch(kind, progression, *later) if later else progression
+
+
 def _is_mixed_number(factors: tuple[Node, ...]) -> bool:
-    if len(factors) != 2 or factors[1].kind != "fraction":
+    if len(factors) < 2 or factors[1].kind != "fraction":
         return False
     parts = [factors[0], *(p.args[0] if p.kind == "braces" else p for p in factors[1].args)]
     return all(part.is_whole_number for part in parts) and int(parts[1].text) < int(parts[2].text)
@@ -84,7 +112,7 @@ def _is_mixed_number(factors: tuple[Node, ...]) -> bool:
 @dataclass(frozen=True)
 class _Binder:
     functions: frozenset[str]
-    indices: frozenset[str] = frozenset()  # of the sums and products that enclose this place
+    sequences: frozenset[str]
 
     def bind(self, node: Node) -> Node:
         if node.kind == "function":
@@ -92,15 +120,13 @@ class _Binder:
         if not node.args:
             return node
         if node.kind == "run":
-            if _is_mixed_number(node.args):
-                return self.bind(branch("add", *node.args))
-            return product(*map(self.bind, self._factors(list(node.args))))
+            return self._run(*node.args)
+        if node.kind == "divide" and node.args[1].kind in _MARKS and not node.args[0].has(_MARKS):
+            top, marked = node.args  # 100/3%
+            return self.bind(marked.with_args(quotient(top, *marked.args)))
         if node.kind == "power" and node.args[0].kind == "power":  # 2^3^4 is 2^(3^4)
             (base, lower), upper = node.args[0].args, node.args[1]
             return self.bind(branch("power", base, branch("power", lower, upper)))
-        if node.kind == "series":
-            inner = _Binder(self.functions, self.indices | {node.args[0].text})
-            return node.with_args(*map(inner.bind, node.args))
         args = tuple(map(self.bind, node.args))
         match node.kind, node.text, len(args):
             case ("braces", _, 1) | ("brackets", "()" | "[]", 1):
@@ -110,9 +136,20 @@ class _Binder:
             case "fraction", _, _:
                 return quotient(*args)
             case "subscript", _, _ if all(a.kind in ("symbol", "number") for a in args):
-                if args[1].text not in self.indices:
+                if args[0].kind == "symbol" and args[0].text not in self.sequences:
                     return symbol(f"{args[0].text}_{args[1].text}")
+            case "add" | "multiply", _, _ if _DOTS in args:
+                return _progression(node.kind, args)
         return node.with_args(*args)
+
+    def _run(self, *factors: Node) -> Node:
+        *others, last = factors
+        if last.kind in _MARKS and not any(map(_function_of, others)):  # 12½% is one amount
+            return last.with_args(self._run(*others, *last.args))
+        if _is_mixed_number(factors):
+            factors = (branch("add", *factors[:2]), *factors[2:])
+        bound = tuple(map(self.bind, self._factors(list(factors))))
+        return _progression("multiply", bound) if _DOTS in bound else product(*bound)
 
     def _factors(self, rest: list[Node]) -> list[Node]:
         factors = []

@@ -1,156 +1,154 @@
-"""Find the value in a statement such as "the limit is c^* = 1/3 ≈ 0.33"."""
+"""Read one statement, such as "the limit is c^* = 1/3 ≈ 0.33", link by link."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from matchbox.graders.maths.compare.points import free_variables
 from matchbox.graders.maths.limits import UndecidableError
-from matchbox.graders.maths.parse.binding import bind_alone
-from matchbox.graders.maths.parse.conditions import read_condition
-from matchbox.graders.maths.parse.parsing import parse
-from matchbox.graders.maths.read import vocabulary
-from matchbox.graders.maths.read.brackets import find, is_enclosed, split
-from matchbox.graders.maths.read.clauses import INEQUALITIES, Clause, read_cases
-from matchbox.graders.maths.read.cleanup import is_number
-from matchbox.graders.maths.read.notation import names
-from matchbox.graders.maths.read.prose import check_wording, without_words
-from matchbox.graders.maths.read.vocabulary import COPULAS, INTRODUCTIONS, is_word
-from matchbox.graders.maths.tree import Node, branch, subtraction, symbol
+from matchbox.graders.maths.parse.claim import Claim
+from matchbox.graders.maths.parse.names import is_name, role_of, variables_of
+from matchbox.graders.maths.parse.quantities import read_quantity
+from matchbox.graders.maths.parse.relations import read_relation, states_relation
+from matchbox.graders.maths.read.brackets import find, split
+from matchbox.graders.maths.read.notation import is_number, is_symbol
+from matchbox.graders.maths.read.vocabulary import (
+    COPULAS,
+    DENIALS,
+    INTRODUCTIONS,
+    check_wording,
+    gist,
+    is_word,
+)
+from matchbox.graders.maths.tree import Node, branch, symbol
 
-_UNEVALUATED = names(r"… \sum \prod \int \lim")
-_LINKS = COPULAS | {"=", "≈", "∼", "≍", "≡", ":", "∈"}
+_LINKS = COPULAS | {"=", "≈", "∼", "≍", "≡", "∈"}
+_UNEVALUATED = ("progression", "dots", "series", "integral", "limit")
 
 
 @dataclass(frozen=True)
-class Chain:
-    value: Node
-    label: tuple[str, ...] = ()
-    restatements: tuple[Node, ...] = ()  # other links, which must not contradict the value
-    equation: Node | None = None  # left side minus right side, if there are just two
+class _Link:
+    relation: str  # to the link before
+    tokens: list[str]
+    claim: Claim
+
+    @property
+    def value(self) -> Node:
+        return self.claim.value
+
+    @property
+    def is_value(self) -> bool:
+        """Whether it could stand as the answer, unlike a name or a phrase."""
+        if any(map(is_word, self.tokens)):
+            return self.claim.unit is not None
+        return not is_name(self.value)
 
 
-def read_chain(tokens: list[str]) -> Chain:
-    if find(tokens, INEQUALITIES | {r"\pmod"}):
-        return Chain(_condition(tokens))
-    links = split(tokens, _LINKS)
-    if len(links) > 1 and _only_describes(links[-1][1], links[-2][1]):
-        links.pop()
+def read_chain(tokens: list[str]) -> Claim:
+    tokens = _colon_as_copula(tokens)
+    heading = [-1, *find(tokens, COPULAS)][-1] + 1
+    if states_relation(tokens[heading:]):
+        return _read_relation(tokens, heading)
+    links = [_link(relation, part) for relation, part in split(tokens, _LINKS)]
     if not links:
         raise UndecidableError("it states no value")
-    links = _without_approximation(links)
-    relation, last = links[-1]
-    value = _value(last)
-    if relation == "≍":
-        value = branch("run", symbol("Θ"), Node("brackets", (value,), "()"))
-    if len(links) == 1:
-        return Chain(value)
-    for _, link in links[:-1]:
-        check_wording(link, vocabulary.DENIALS)
-    earlier = [tree for _, link in links[:-1] if (tree := _formula(link))]
-    restatements = [tree for tree in earlier if _is_restatement(tree, value)]
-    if restatements and value.decimals() and not value.symbols():  # 1/3 = 0.333
-        value, restatements[-1] = restatements[-1], value
-    is_asymptotic = any(link in ("≈", "∼", "≍") for link, _ in links)
-    is_equation = len(links) == 2 and earlier and relation == "="
-    return Chain(
-        value,
-        tuple(links[0][1]),
-        tuple(tree for tree in restatements if not (is_asymptotic and _variables(tree))),
-        subtraction(earlier[0], _value(last)) if is_equation else None,
-    )
+    links, approximations = _without_approximations(links)
+    if len(links) > 2 and all(link.value.kind == "symbol" for link in links):  # a = b = c
+        return Claim(Node("statement", tuple(link.value for link in links), "="))
+    main = _main_link(links)
+    claim = replace(main.claim, approximations=approximations, is_approximate=main.relation == "≈")
+    if main.relation == "≍":
+        claim = replace(
+            claim, value=branch("run", symbol("Θ"), Node("brackets", (main.value,), "()"))
+        )
+    if main.relation == "∈" and claim.is_tuple:  # an interval, and no pair
+        claim = replace(claim, value=Node("operation", (main.value, branch("set")), "∪"))
+    is_asymptotic = any(link.relation in ("≈", "∼", "≍") for link in links)
+    for link in links:
+        if link is not main:
+            claim = _with_link(claim, link, is_asymptotic)
+    return claim
 
 
-def piecewise(rows: list[Clause], values: list[Node]) -> Node:
-    conditions = (read_condition(row.condition) for row in rows)
-    return branch("cases", *(branch("row", *case) for case in zip(values, conditions, strict=True)))
+def _link(relation: str, tokens: list[str]) -> _Link:
+    if len(tokens) > 1 and tokens[-1] == "…" and is_number(tokens[-2]):  # 3.14…
+        relation, tokens = "≈", tokens[:-1]
+    return _Link(relation, tokens, read_quantity(tokens))
 
 
-def _condition(tokens: list[str]) -> Node:
-    test = read_condition(tokens)
-    if test.kind == "prose":
-        raise UndecidableError("it gives a bound or a condition, not a value")
-    return test
+def _colon_as_copula(tokens: list[str]) -> list[str]:
+    """A colon ends a heading ("Total: 5") or the name of a curve ("l: y = 2x"). Else it divides."""
+    for colon in find(tokens, ":")[:1]:
+        before, after = tokens[:colon], tokens[colon + 1 :]
+        names_curve = colon == 1 and is_symbol(before[0]) and "=" in after and ":" not in after
+        if names_curve and {"x", "y"} & set(after):
+            return [f'"{before[0]}', '"is', *after]
+        if any(map(is_word, before[-1:])):
+            return [*before, '"is', *after]
+    return tokens
 
 
-def _only_describes(last: list[str], before: list[str]) -> bool:
-    """As the ends of "5 is the answer", "30 = R(4, 5)" and "45 = 1 + ... + 9" do."""
-    if INTRODUCTIONS.issuperset(last):
-        return True
-    value = _formula(before)
-    if not value or _is_name(value):
-        return False
-    if tree := _formula(last):
-        return not _variables(value) and bind_alone(tree).kind in ("symbol", "call")
-    return bool(_UNEVALUATED.intersection(last[:-1]))
+def _read_relation(tokens: list[str], heading: int) -> Claim:
+    if not all(map(is_word, tokens[:heading])):
+        return read_relation(tokens)
+    check_wording(tokens[:heading], DENIALS)
+    return replace(read_relation(tokens[heading:]), words=gist(tokens[:heading]))
 
 
-def _without_approximation(links: list[tuple[str, list[str]]]) -> list[tuple[str, list[str]]]:
-    """Drop a last link that only approximates the one before it."""
-    relation, last = links[-1]
-    trails_off = last[-1] == "…" and is_number(last[-2 if len(last) > 1 else -1])
-    if relation not in ("≈", "∼") and not trails_off:
-        return links
-    if len(links) > 1 and (before := _formula(links[-2][1])):
-        value = _formula(last)
-        is_exact = value and not value.is_whole_number and not value.decimals()
-        if before.decimals() and is_exact:  # 1.41 ≈ √2
-            return [links[-1]]
-        if not _is_name(before) and (relation != "∼" or _is_aside(before, value, len(links))):
-            return _without_approximation(links[:-1])
-    if relation == "≈" and not _variables(_value(last)):
-        raise UndecidableError("it gives only an approximation")
-    return links
+def _without_approximations(links: list[_Link]) -> tuple[list[_Link], tuple[Claim, ...]]:
+    """Take off the links that only approximate their neighbour."""
+    approximations: list[Claim] = []
+    while len(links) > 1 and links[-1].relation in ("≈", "∼") and links[-2].is_value:
+        *earlier, before, last = links
+        is_exact = not last.value.is_whole_number and not last.value.decimals()
+        if before.value.decimals() and is_exact:  # 1.41 ≈ √2
+            before, last = replace(last, relation=before.relation), before
+        elif last.relation == "∼" and not _is_aside(before.value, last.value, bool(earlier)):
+            break
+        links = [*earlier, before]
+        approximations.append(last.claim)
+    return links, tuple(approximations)
 
 
-def _is_aside(before: Node, after: Node | None, links: int) -> bool:
+def _is_aside(before: Node, after: Node, is_named: bool) -> bool:
     """The ends of 1/3 ∼ 0.33 and f = n(n+1) ∼ n² are asides; that of h/n → 1/3 is the value."""
-    return links > 2 if _variables(before) else bool(after and after.decimals())
+    return is_named if variables_of(before) else bool(after.decimals())
 
 
-def _value(tokens: list[str]) -> Node:
-    if is_enclosed(tokens, r"\cases"):
-        rows = read_cases(tokens[1:-1])
-        if not all(row.value and row.condition for row in rows):
-            raise UndecidableError("a case lacks its value or its condition")
-        return piecewise(rows, [parse(without_words(row.value)) for row in rows])
-    if all(map(is_word, tokens)):
-        return text_of(tokens)
-    tokens = without_words(tokens)
-    return _formula(tokens) or Node("unread", text=" ".join(tokens))
+def _main_link(links: list[_Link]) -> _Link:
+    """The last, unless it only describes: "5 is the answer", "30 = R(4, 5)", "1/3 = 0.333"."""
+    if len(links) == 1:
+        return links[0]
+    *_, before, last = links
+    if INTRODUCTIONS.issuperset(last.tokens):
+        return before
+    if not before.is_value:
+        return last
+    if last.value.kind == "unread" or last.value.has(_UNEVALUATED):
+        return before if {"…", r"\sum", r"\prod", r"\int", r"\lim"} & set(last.tokens) else last
+    if variables_of(before.value):
+        return last
+    is_decimal = last.value.decimals() and not last.value.symbols() and not last.claim.unit
+    is_named = not last.claim.is_plural and is_name(last.value) and variables_of(last.value)
+    return before if is_decimal or is_named else last
 
 
-def text_of(tokens: list[str]) -> Node:
-    kept = (token[1:] for token in tokens if token not in ('"the', '"a', '"an', '"it'))
-    return Node("text", text=" ".join(kept).replace("-", " "))
-
-
-def _formula(tokens: list[str]) -> Node | None:
-    try:
-        tree = parse(tokens)
-        bind_alone(tree)
-    except UndecidableError:
-        return None
-    return tree
-
-
-def _variables(tree: Node) -> set[str]:
-    return set(free_variables(bind_alone(tree)))
-
-
-def _is_name(tree: Node) -> bool:
-    """Whether it names a quantity, as c, f(n) and |G| do, and is not itself a value."""
-    if tree.kind == "run" and [arg.kind for arg in tree.args] == ["symbol", "brackets"]:
-        return True
-    bound = bind_alone(tree)
-    is_power = bound.kind == "power" and not bound.args[1].has({"divide"})
-    if (is_power or bound.kind == "abs") and bound.args[0].text not in ("x", "y", "z", "e", "π"):
-        bound = bound.args[0]
-    return bound.kind == "symbol" or bound.has({"call", "subscript", "brackets", "set", "builder"})
-
-
-def _is_restatement(link: Node, value: Node) -> bool:
-    """45 - 1 and n(n+1)/2 are; so is x + 1, for x + 1 = 4 doesn't say that the answer is 4."""
-    if _is_name(link) or value.has({"unread", "text"}):
-        return False
-    variables = _variables(link)
-    unknown = len(variables) == 1 and link.has({"number", "negate"})
-    return unknown or variables <= _variables(value)
+def _with_link(claim: Claim, link: _Link, is_asymptotic: bool) -> Claim:
+    check_wording(link.tokens, DENIALS)
+    variables = variables_of(link.value)
+    is_comparable = link.is_value and not claim.value.has({"unread", "text"})
+    if is_comparable and variables <= variables_of(claim.value):
+        if is_asymptotic and variables:
+            return replace(claim, approximations=(*claim.approximations, link.claim))
+        return replace(claim, restatements=(*claim.restatements, link.claim))
+    words = [link.tokens[place] for place in find(link.tokens, set(filter(is_word, link.tokens)))]
+    if words:
+        rest = [token for token in link.tokens if token not in (*words, ".")]
+        name = read_quantity(rest).value if rest else None
+        is_count = name and name.kind == "number"  # the 3rd term
+        words, name = (link.tokens, None) if is_count else (words, name)
+    else:
+        name = link.value
+    claim = replace(claim, words=(*claim.words, *gist(words)))
+    if not name:
+        return claim
+    is_first = not (claim.names or words or is_asymptotic)
+    left = role_of(name, claim.value) if is_first else claim.left
+    return replace(claim, names=(*claim.names, name), left=left)

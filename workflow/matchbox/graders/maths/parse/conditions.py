@@ -2,26 +2,45 @@
 
 import re
 
-from matchbox.graders.maths.compare.regions import TESTS
 from matchbox.graders.maths.limits import UndecidableError
 from matchbox.graders.maths.parse.parsing import parse
-from matchbox.graders.maths.read.cleanup import is_symbol
+from matchbox.graders.maths.parse.variables import NUMBER_SETS
+from matchbox.graders.maths.read.notation import is_symbol
+from matchbox.graders.maths.read.spelling import Rules
 from matchbox.graders.maths.read.vocabulary import COPULAS, OTHERWISE, QUALIFIERS, words
 from matchbox.graders.maths.tree import ALWAYS, Node, symbol
 
-_FILLERS = QUALIFIERS | COPULAS | words("all every each any a an that integer integers number")
+TESTS = ("relation", "all", "any", "not", "property")
+
+_FILLERS = QUALIFIERS | COPULAS | words("all every each any a an that arbitrary number numbers")
+_LETTERS = r"[^\W\dℕℤℚℝℂ](?: _ (?:\w|\{ \w \}))?"
+_VARIABLES = rf'{_LETTERS}(?: (?:,|"and) {_LETTERS})*'
+_SET = r"[ℕℤℚℝℂ](?: _ \{ [≥>≠] 0 \})?"
 _LIST = r'(?:- )?[0-9]+(?: (?:, "or|,|"or) (?:- )?[0-9]+)+(?! [<>≤≥=∣])(?P<endless> , …)?'
-_REWRITES = [
+_REWRITES = Rules(
     (r"\( \\mod (.+?) \)", r"\\pmod { \1 }"),
     (r"(≡|≢)([^≡≢]*?)\\mod", r"\1\2\\pmod"),
     (r"=(?=[^=]*\\pmod)", "≡"),
+    # Kinds of number, named before their letters or after them
+    (r'("even|"odd) "integers?', r"\1"),
+    (r'"positive "integers?|"natural', "ℕ"),
+    (r'"non-?negative "integers?', "ℤ _ { ≥ 0 }"),
+    (r'"positive (?:"reals?|"constants?)', "ℝ _ { > 0 }"),
+    (r'"non-?zero (?:"reals?|"constants?)', "ℝ _ { ≠ 0 }"),
+    (r'"integers?', "ℤ"),
+    (r'"rationals?', "ℚ"),
+    (r'(?:"real )?"constants?|"reals?', "ℝ"),
+    (rf"(?<![∈∉∖] )({_SET}) ({_VARIABLES})(?= [<>≤≥≠])", r"\2 ∈ \1 , \2"),
+    (rf"(?<![∈∉∖] )({_SET}) ({_VARIABLES})(?!\S)", r"\2 ∈ \1"),
+    (rf"^({_VARIABLES}) ({_SET})$", r"\1 ∈ \2"),
+    (rf'^({_LETTERS}) (?:,|"and) ({_VARIABLES}) ([∈<>≤≥] [^,"]+)', lambda found: _for_each(found)),
     (r'^("even|"odd|"prime) (\S+)( [<>≤≥].*)?$', r"\2 \1 , \2\3"),
     (r" , [^\s\d…]$", ""),
     (r'(\S+) "not (?:"divisible "by|"multiple "of) (\S+)', r"\2 ∤ \1"),
     (r'(\S+) (?:"divisible "by|"multiple "of) (\S+)', r"\2 ∣ \1"),
     (r'"divides', "∣"),
     (r'"not "prime', '"composite'),
-]
+)
 
 
 def read_condition(tokens: list[str]) -> Node:
@@ -29,9 +48,9 @@ def read_condition(tokens: list[str]) -> Node:
     if OTHERWISE.intersection(tokens):
         return ALWAYS
     kept = [token for token in tokens if token not in _FILLERS]
-    text = " ".join(kept).strip(",.; ")
-    for pattern, replacement in _REWRITES:
-        text = re.sub(pattern, replacement, text)
+    text = _REWRITES.apply(" ".join(kept).strip(",.; "))
+    if re.fullmatch(_VARIABLES, text):  # for all n
+        return ALWAYS
     text = re.sub(f"([=≠≡≢]) ({_LIST})", _as_set, text)
     try:
         test = parse(re.sub(r', (?="and|"or)', "", text).split())
@@ -40,6 +59,28 @@ def read_condition(tokens: list[str]) -> Node:
     if test and all(part.kind in TESTS for part in _parts(test)):
         return test
     return Node("prose", tuple(symbol(token) for token in kept if is_symbol(token)), text)
+
+
+def conjuncts(condition: Node | None) -> list[Node]:
+    if condition is None or condition.kind != "all":
+        return [condition] if condition else []
+    return [part for arg in condition.args for part in conjuncts(arg)]
+
+
+def conjunction(parts: list[Node]) -> Node | None:
+    return Node("all", tuple(parts)) if len(parts) > 1 else next(iter(parts), None)
+
+
+def domains(condition: Node | None) -> dict[Node, str]:
+    """The letters that range over a whole set of numbers, each with its set."""
+    memberships = (part.args for part in conjuncts(condition) if part.text == "∈")
+    return {letter: whole.text for letter, whole in memberships if whole.text in NUMBER_SETS}
+
+
+def _for_each(found: re.Match[str]) -> str:
+    """a, b ≥ 1"""
+    letters = [found[1], *re.split(' (?:,|"and) ', found[2])]
+    return " , ".join(f"{letter} {found[3]}" for letter in letters)
 
 
 def _as_set(found: re.Match[str]) -> str:

@@ -8,15 +8,15 @@ from typing import Any
 from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken, v_args
 
 from matchbox.graders.maths.limits import MAX_DEPTH, MAX_NODES, UndecidableError
+from matchbox.graders.maths.parse.markers import disambiguate
 from matchbox.graders.maths.tree import Node, branch, number, product, quotient, subtraction, symbol
 
-_SET_BUILDER_BAR = re.compile(r"(\\\{ \S+(?: ∈ [^∣:,]+?)?) ∣ ")
 # The parser spends most of its time on groups, and these braces group nothing.
 _IDLE_BRACES = re.compile(r"(?<=[_^}] )\{ ([\w.]+) \}|(?<=\\frac |\\sqrt )\{ ([\w.]+) \}")
 
 
 def parse(tokens: list[str]) -> Node:
-    text = _SET_BUILDER_BAR.sub(r"\1 : ", " ".join(tokens)).replace(r"\\ \end", r"\end")
+    text = " ".join(disambiguate(tokens)).replace(r"\\ \end", r"\end")
     text = _IDLE_BRACES.sub(r"\1\2", text)
     if r"\over" in tokens or r"\choose" in tokens:
         text = f"{{ {text} }}"
@@ -53,6 +53,19 @@ def check_tree(tree: Node) -> None:
 
 def _extend(kind: str, left: Node, right: Node) -> Node:
     return Node(kind, (*(left.args if left.kind == kind else [left]), right))
+
+
+def _index_and_bounds(scope: Node, last: Node | None) -> tuple[Node, Node, Node]:
+    """From k = 1 with a last term above the sign, or from k ≥ 1 or 1 ≤ k ≤ n with none."""
+    match scope, last:
+        case Node("relation", (Node("symbol") as index, first), "="), Node() as last:
+            return index, first, last
+        case Node("relation", (Node("symbol") as index, first), "≥"), None:
+            return index, first, Node("infinity")
+        case Node("all", (Node(_, (first, index), "≤"), Node(_, (_, last), "≤"))), None:
+            if index.kind == "symbol" and last:
+                return index, first, last
+    raise UndecidableError("it has a sum or product with no first and last term")
 
 
 @v_args(inline=True)
@@ -94,16 +107,6 @@ class _Builder(Transformer[Token, Node]):
     def subtract(self, left: Node, right: Node) -> Node:
         return self.add(left, branch("negate", right))
 
-    def progression(self, start: Node, last: Node) -> Node:
-        """Only 1 + 2 + ... + n and the like: other patterns are guesses."""
-        terms = [int(term.text) for term in start.args if term.is_whole_number]
-        counts_up = terms and terms == list(range(terms[0], terms[0] + len(start.args)))
-        if start.kind != "add" or not counts_up or last.has({"power", "factorial"}):
-            raise UndecidableError("it has a sum with an ellipsis")
-        first = start.args[0]
-        count = branch("add", subtraction(last, first), number(1))
-        return quotient(product(count, branch("add", first, last)), number(2))
-
     def either_sign(self, sign: Token, value: Node) -> Node:
         return product(Node("sign", text=str(sign)), value)
 
@@ -116,9 +119,13 @@ class _Builder(Transformer[Token, Node]):
     def subscript(self, base: Node, index: Node) -> Node:
         if base.kind == "power":  # x^2_1 is x_1^2
             return base.with_args(branch("subscript", base.args[0], index), base.args[1])
+        if base.text == "ℕ" and index == number(0):
+            return branch("subscript", symbol("ℤ"), Node("bounded", (index,), "≥"))
         return branch("subscript", base, index)
 
     def marked(self, base: Node, mark: Token) -> Node:
+        if base.text in ("ℕ", "ℤ", "ℚ", "ℝ") and mark == "†":
+            return branch("subscript", base, Node("bounded", (number(0),), "≠"))
         if base.kind == "symbol":
             return symbol(base.text + mark)
         return Node("call", (base,), str(mark))
@@ -132,19 +139,23 @@ class _Builder(Transformer[Token, Node]):
     def positive(self) -> Node:
         return Node("bounded", (number(0),), ">")
 
-    def percent(self, value: Node) -> Node:
-        return quotient(value, number(100))
-
     def square_root(self, value: Node) -> Node:
         return self.root(number(2), value)
 
     def root(self, degree: Node, value: Node) -> Node:
         return branch("braces", branch("power", value, quotient(number(1), degree)))
 
-    def series(self, sign: Token, index: Token, relation: Token, *parts: Node) -> Node:
-        if relation != "=":
-            raise UndecidableError("it has a sum or product with no first and last term")
-        return Node("series", (self.symbol(index), *parts), sign[1:])
+    def series(self, sign: Token, scope: Node, last: Node | None, term: Node) -> Node:
+        return Node("series", (*_index_and_bounds(scope, last), term), sign[1:])
+
+    def limit(self, variable: Token, target: Node, term: Node) -> Node:
+        side = ""
+        if target.kind == "power" and target.args[1].kind == "bounded":  # 0⁺
+            target, side = target.args[0], target.args[1].text
+        return Node("limit", (self.symbol(variable), target, term), side)
+
+    def integral(self, low: Node, high: Node, integrand: Node, variable: Token) -> Node:
+        return branch("integral", self.symbol(variable), low, high, integrand)
 
     def all(self, left: Node, right: Node) -> Node:
         return _extend("all", left, right)

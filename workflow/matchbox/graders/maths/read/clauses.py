@@ -5,17 +5,19 @@ from dataclasses import dataclass, replace
 from matchbox.graders.maths.limits import UndecidableError
 from matchbox.graders.maths.read import vocabulary
 from matchbox.graders.maths.read.brackets import closer, find, is_enclosed, split
-from matchbox.graders.maths.read.cleanup import is_number, is_symbol
-from matchbox.graders.maths.read.notation import names
+from matchbox.graders.maths.read.notation import is_number, is_symbol, names
+from matchbox.graders.maths.read.tags import tagged_parts
+from matchbox.graders.maths.read.units import unit_named
 from matchbox.graders.maths.read.vocabulary import PROPERTIES, QUALIFIERS, is_word
 
 INEQUALITIES = names("< > ≤ ≥ ≠ ∉ ∣ ∤ ≢ ≪ ≫")
-_CONDITIONAL = INEQUALITIES | PROPERTIES | {"∈", r"\pmod"}
+CONDITIONAL = INEQUALITIES | PROPERTIES | {"∈", r"\pmod"}
 # Whether a bound is a sharp one is checked later, with the other qualifiers.
 _HARMFUL_IN_REMARKS = vocabulary.MODIFIERS - vocabulary.words(
     "is are and to over lower upper bound"
 )
-_SEPARATORS = (",", ";", '"and', '"or')
+_DECLARES = vocabulary.words("constant constants arbitrary integer integers real")
+SEPARATORS = (",", ";", '"and', '"or')
 
 
 @dataclass(frozen=True)
@@ -23,14 +25,40 @@ class Clause:
     joiner: str  # the separator before it
     value: list[str]
     condition: list[str]
+    tag: str = ""  # of a part or an option, as in (ii) or (B)
 
 
 def read_clauses(tokens: list[str]) -> list[Clause]:
+    return [
+        replace(clause, tag=tag)
+        for tag, part in tagged_parts(tokens)
+        for clause in _untagged_clauses(_as_family(part))
+    ]
+
+
+def _as_family(tokens: list[str]) -> list[str]:
+    """{2k : k ∈ ℤ} and {x : x = 2k, k ∈ ℤ} say what "2k for k ∈ ℤ" says."""
+    inside = tokens[1:-1] if is_enclosed(tokens, r"\{") else []
+    bar = next(iter(find(inside, ":∣")), 0)
+    head, body = inside[:bar], inside[bar + 1 :]
+    if not head or "∈" not in body or not {"ℤ", "ℕ", "ℝ"}.intersection(body):
+        return tokens
+    if body[:2] == [head[0], "="]:
+        return body
+    return tokens if len(head) == 1 or find(head, "∈") else [*head, '"for', *body]
+
+
+def _untagged_clauses(tokens: list[str]) -> list[Clause]:
     clauses: list[Clause] = []
     preamble: list[str] = []
-    for joiner, part in split(_open_remarks(tokens), _SEPARATORS):
+    parts = split(_open_remarks(tokens), SEPARATORS)
+    for joiner, part in parts:
         start = _qualifier_start(part)
         last = clauses[-1] if clauses else None
+        # The a of "ax + b, a, b ∈ ℝ"
+        is_declared = last and part[1:] == [] and part[0] in last.value[1:] and is_symbol(part[0])
+        if is_declared and CONDITIONAL.intersection(parts[-1][1][1:2]):
+            start = 0
         if last and (start == 0 or (start is None and _continues(last, joiner, part))):
             condition = [*last.condition, joiner, *part] if last.condition else part
             clauses[-1] = replace(last, condition=condition)
@@ -72,11 +100,19 @@ def _qualifier_start(part: list[str]) -> int | None:
 def _continues(last: Clause, joiner: str, part: list[str]) -> bool:
     """Whether `part` is more of the last clause's condition, and not another value."""
     if not last.condition:
-        states_range = find(last.value, _CONDITIONAL) and not find(last.value, "=")
-        return bool(find(part, _CONDITIONAL)) and not states_range and joiner != '"or'
+        states_range = find(last.value, CONDITIONAL) and not find(last.value, "=")
+        if last.value[1:2] == ["="] and set(filter(is_symbol, part)) == {last.value[0]}:
+            return False  # k = 3, k ≥ 10
+        if (
+            _DECLARES.intersection(part) and not any(map(is_number, part)) and joiner != '"or'
+        ):  # c is a constant
+            return True
+        return bool(find(part, CONDITIONAL)) and not states_range and joiner != '"or'
     if "=" in part and part[: part.index("=") + 1] == last.value[: part.index("=") + 1]:
         return False
-    if find(part, _CONDITIONAL | {"=", "≡", "…"}):
+    if _DECLARES.intersection(part):
+        return True
+    if find(part, CONDITIONAL | {"=", "≡", "…"}):
         return True
     if any(map(is_number, part)):  # n = 1, 2, 3
         return bool(find(last.condition, ("=", "≡", "≠"))) and joiner == ","
@@ -88,8 +124,14 @@ def _open_remarks(tokens: list[str]) -> list[str]:
     for start in reversed(find(tokens, "(")):
         end = closer(tokens, start)
         inside = tokens[start + 1 : end]
-        ends_clause = end + 1 == len(tokens) or "".join(tokens[end + 1 : end + 2]) in _SEPARATORS
-        if start and inside and ends_clause and (opened := _opened(inside)):
+        ends_clause = end + 1 == len(tokens) or "".join(tokens[end + 1 : end + 2]) in SEPARATORS
+        if (
+            start
+            and tokens[start - 1] != "𝟙"
+            and inside
+            and ends_clause
+            and (opened := _opened(inside))
+        ):
             tokens = [*tokens[:start], *opened, *tokens[end + 1 :]]
     return tokens
 
@@ -99,9 +141,11 @@ def _opened(remark: list[str]) -> list[str] | None:
     if first in QUALIFIERS or first in ("=", "≈", '"or'):
         return remark
     if first not in INEQUALITIES and not is_word(first) and not find(remark, QUALIFIERS):
-        return ['"for', *remark] if find(remark, _CONDITIONAL | {"=", "≡", "∼"}) else None
+        return ['"for', *remark] if find(remark, CONDITIONAL | {"=", "≡", "∼"}) else None
     if not is_word(first):
         return None
+    if all(is_word(token) and unit_named(token[1:]) for token in remark):
+        return remark
     names_a_rival = any(map(is_number, remark[1:2]))  # (strictly 31)
     if names_a_rival or _HARMFUL_IN_REMARKS.intersection(remark):
         raise UndecidableError("a remark in brackets may change what it means")

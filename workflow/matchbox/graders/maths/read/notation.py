@@ -29,7 +29,7 @@ GREEK = {
 
 FUNCTIONS = names(
     "log exp sin cos tan cot sec csc sinh cosh tanh coth asin acos atan asinh acosh atanh"
-    " min max gcd lcm floor ceil abs"
+    " acot sech csch min max gcd lcm floor ceil abs lg sgn det"
 )
 
 # Names that mean the same with a backslash, in \operatorname or bare.
@@ -37,7 +37,12 @@ OPERATORS = {name: f"\\{name}" for name in FUNCTIONS} | table(r"""
     \log ln
     \asin arcsin
     \acos arccos
-    \atan arctan
+    \atan arctan arctg
+    \acot arccot arcctg
+    \tan tg
+    \cot ctg cotan
+    \csc cosec
+    \lim lim
     \asinh arcsinh arsinh
     \acosh arccosh arcosh
     \atanh arctanh artanh
@@ -46,7 +51,7 @@ OPERATORS = {name: f"\\{name}" for name in FUNCTIONS} | table(r"""
     \binom binom
     \mod mod bmod modulo
     π pi
-    ∞ infty
+    ∞ infty oo
 """)
 
 SPELLINGS = (
@@ -58,9 +63,10 @@ SPELLINGS = (
     \sqrt √ \surd
     \sum ∑
     \prod ∏
+    \int ∫
     \quad \qquad
-    - − – — ‐ ‑
-    * \cdot \times \ast \star \bullet \cdotp · ⋅ ∙ × ∗ ⋆
+    - − – — ‐ ‑ ‒ ﹣
+    * \cdot \times \ast \star \bullet \cdotp · ⋅ ∙ × ∗ ⋆ • ✕ ⨯
     / \div ÷ ∕ ⁄ \slash
     ± \pm
     ∓ \mp
@@ -79,16 +85,22 @@ SPELLINGS = (
     ∈ \in
     ∉ \notin
     ∣ \mid
+    ∥ \parallel
+    ⊥ \perp \bot ⟂
+    ⊂ \subset
+    ⊆ \subseteq
+    ∠ \angle \measuredangle
+    △ \triangle \bigtriangleup
     ∤ \nmid
     | \vert
-    ∪ \cup \sqcup
+    ∪ \cup \sqcup \bigcup ⋃
     ∩ \cap
     ∖ \setminus \backslash \smallsetminus
     ⊕ \oplus
     ⊗ \otimes
     ⋊ \rtimes
     ≀ \wr
-    ∅ \emptyset \varnothing \empty Ø
+    ∅ \emptyset \varnothing \empty Ø ⌀
     ⌊ \lfloor
     ⌋ \rfloor
     ⌈ \lceil
@@ -99,22 +111,29 @@ SPELLINGS = (
     ] \rbrack
     \{ \lbrace
     \} \rbrace
-    , ，
-    : \colon
+    , 、
+    . 。
+    : \colon ∶
     … \dots \ldots \cdots \dotsc \dotsb ... ⋯
-    ° \degree
-    % \%
+    ° \degree \textdegree º ˚
+    % \% \percent
     ' \prime ′ ’
     l \ell ℓ
     ε ϵ
     φ ϕ
     θ ϑ
     μ µ
+    d \dd
     ℵ \aleph
     "so \Rightarrow \implies \Longrightarrow \therefore ⇒ ⟹ ∴
     "for \forall ∀
-    "and \land \wedge ∧ \&
-    "or \lor \vee ∨
+    "and \land \wedge ∧ \& 和 且
+    "or \lor \vee ∨ 或
+    "$ \$ \textdollar
+    "€ € \euro
+    "£ £ \pounds
+    "¥ ¥ ￥ \yen
+    "¢ ¢
     """)
 )
 
@@ -123,7 +142,8 @@ IGNORED = names(r"""
     \left \right \middle \big \Big \bigg \Bigg \bigl \bigr \Bigl \Bigr \biggl \biggr \Biggl \Biggr
     \bigm \Bigm \displaystyle \textstyle \scriptstyle \limits \nolimits \rm \bf \it \large \Large
     \LARGE \huge \Huge \small \, \; \: \! \> \ \space \enspace \thinspace \strut \mathstrut
-    \nonumber \notag \checkmark \blacksquare \qed ~ $ \$ \( \) \[ \] ✓ " “ ” `
+    \scriptsize \footnotesize \normalsize \negthinspace \hfill \hline \nonumber
+    \notag \checkmark \blacksquare \qed ~ $ \( \) \[ \] ✓ " “ ” `
 """)
 STYLES = names(r"""
     \boxed \mathbf \mathit \boldsymbol \bm \pmb \mathop \mathord \mathbin \mathrel \mathnormal
@@ -136,13 +156,13 @@ TEXT_STYLES = names(r"""
 
 # Fonts and accents that make another symbol of a letter.
 MARKS = table(r"""
-    bb \mathbb \Bbb \mathbbm
+    bb \mathbb \Bbb \mathbbm \mathds
     cal \mathcal \mathscr
     frak \mathfrak
     hat \hat \widehat
     tilde \tilde \widetilde
     bar \bar \overline
-    vec \vec
+    vec \vec \overrightarrow
     dot \dot
 """)
 MARKED = table("""
@@ -152,4 +172,15 @@ MARKED = table("""
     ℝ bb.R
     ℂ bb.C
     O cal.O
+    S frak.S
+    A frak.A
+    𝟙 bb.1 bb.I
 """)
+
+
+def is_symbol(token: str) -> bool:
+    return token[0] == "@" or token.isalpha()
+
+
+def is_number(token: str) -> bool:
+    return token[-1] in "0123456789" and token[0] not in '"@\\'

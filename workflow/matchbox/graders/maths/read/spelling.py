@@ -1,60 +1,104 @@
-"""Respell Unicode, digits and environments as plain LaTeX, ahead of tokenising."""
+"""Respell Unicode, markup and environments as plain LaTeX, ahead of tokenising."""
 
+import html
 import re
 import unicodedata
 from collections.abc import Callable
+
+
+class Rules:
+    """Substitutions, made in order."""
+
+    def __init__(self, *rules: tuple[str, str | Callable[[re.Match[str]], str]]) -> None:
+        self._rules = [(re.compile(pattern, re.DOTALL), change) for pattern, change in rules]
+
+    def apply(self, text: str) -> str:
+        for pattern, change in self._rules:
+            text = pattern.sub(change, text)
+        return text
 
 
 def _plain(text: str) -> str:
     return unicodedata.normalize("NFKC", text)
 
 
-def _repeating_decimal(found: re.Match[str]) -> str:
-    whole, fixed, cycle = found[1], found[2], found[3].strip("{}")
-    return rf"{{{whole or 0}.{fixed}0+\frac{{{cycle}}}{{{'9' * len(cycle)}{'0' * len(fixed)}}}}}"
+def _circled(found: re.Match[str]) -> str:
+    """On their own, ①④⑤ are the options chosen."""
+    return ", ".join(_plain(digit) for digit in found[0] if digit.isnumeric())
 
 
-def _ungroup(found: re.Match[str]) -> str:
-    return re.sub(r"\D", "", found[0])
-
-
-def _ungroup_outside_brackets(found: re.Match[str]) -> str:
-    """(1,100) is a pair, and 1,100 a number."""
-    before = found.string[: found.start()]
-    depth = len(re.findall(r"[(\[⟨]|\\\{|\\langle", before))
-    closed = len(re.findall(r"[)\]⟩]|\\\}|\\rangle", before))
-    return found[0] if depth > closed else _ungroup(found)
+def _outside_dollars(found: re.Match[str]) -> str:
+    return rf"\text{{{found[0]}}}"
 
 
 _NEGATED = {"=": "≠", "v": "≢", "n": "∉", "d": "∤", "|": "∤"}  # by last character
+_UNESCAPED = {"\f": r"\f", "\t": r"\t", "\b": r"\b"}
+_SCRIPT = r"(?:\w|\\[a-z]+|\{[^{}]*\})"
 _SIZE = r"\\(?:left|right|[Bb]igg?[lr]?)"
 _ARRAY = r"\\begin\{(?:array\}\s*\{[^{}]*|aligned|matrix)\}"
 _FRACTION = r"\\(?:[dtc]?frac|[dt]?binom)"
-_RULES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
+_D = r"(?:d|\\(?:mathrm|text)\{d\})\s*"
+_RULES = Rules(
+    # HTML, Markdown and Unicode
+    (r"&(?:[a-z]{2,6}|#\d{1,6});", lambda found: html.unescape(found[0])),
+    (r"<sup>([^<]*)</sup>", r"^{\1}"),
+    (r"<sub>([^<]*)</sub>", r"_{\1}"),
+    (r"<(b|i|em|strong|span|p)>([^<]*)</\1>|<br ?/?>", r" \2 "),
+    (r"[\u00a0\u2002-\u200a\u202f\u3000]", " "),
+    (r"^[①-⑳][①-⑳\s,，、]*$", _circled),
+    (r"[①-⑳]", lambda found: f"({_plain(found[0])})"),
+    (
+        r"[㎎㎏㎜-㎦㎖]",
+        lambda found: rf"\text{{ {_plain(found[0])}}}".replace("m2", "m^2").replace("m3", "m^3"),
+    ),
+    (r"\\mathbf\s*(?:1|\{1\})(?=\(|\\left\()", "𝟙"),
     (r"[\u200b-\u200d\u2060-\u2062\ufeff]", ""),
     (r"[⁰¹²³⁴-⁹⁺⁻⁽⁾ⁿⁱᵃᵇᶜᵈᵉʰʲᵏˡᵐᵖʳˢᵗˣʸᴺ]+", lambda found: f"^{{{_plain(found[0])}}}"),
     (r"[₀-₉₊₋ₐₑₕᵢⱼₖₗₘₙₚᵣₛₜₓ]+", lambda found: f"_{{{_plain(found[0])}}}"),
     (r"[¼-¾⅐-⅞]", lambda found: r"\frac{{{}}}{{{}}}".format(*_plain(found[0]).split("⁄"))),
-    (r"[\uff01-\uff5e\U0001d400-\U0001d537\U0001d56c-\U0001d7ffℎ]", lambda found: _plain(found[0])),
+    (
+        r"[\uff01-\uff5e\U0001d400-\U0001d537\U0001d56c-\U0001d7d7\U0001d7e2-\U0001d7ffℎ]",
+        lambda found: _plain(found[0]),
+    ),
     (r"(?<!\\)\\\\(?=[a-z]{2})(?!.*\\end)", r"\\"),  # escaped once too often
+    # A backslash that was taken for an escape, and a space that was lost
+    (r"\f(?=rac)|\t(?=ext|imes|heta|frac)|\x08", lambda found: _UNESCAPED[found[0]]),
+    (
+        r"\\(q?quad|[lg]eqslant|[lgn]eq|times|cdot(?![sp])|sin(?=x)|cos(?=x))([A-Za-z])(?![a-z])",
+        r"\\\1 \2",
+    ),
+    (r"(?<=[\d)\]}])(or|and)(?=[\d(\[\\-]|[a-z][=<>_\\(])", r" \1 "),
+    (r"^(?=[^\\$]*[A-Za-z]{2} )(?:[^$\\]*\$[^$]+\$)+[^$\\]*$", _outside_dollars),
     (r"∛", r"\\sqrt[3]"),
     (r"∜", r"\\sqrt[4]"),
-    (r"^\*\*(.+)\*\*$", r"\1"),
+    (r"(?<!\S)\*\*(\S[^*]*)\*\*(?![\w(])", r"\1"),
     (r"\*\*", "^"),
     (r"\\(?:(?:text)?color|[hv]space\*?|[hv]?phantom|tag)\s*\{[^{}]*\}", " "),
     (r"\\\\\[\d*\.?\d+\s*[a-z]{2}\]", r"\\\\"),
     (r"\bi\.\s?e\.", " that is "),
     (r"\ba\.[es]\.", " "),
+    (r"\s!=", "≠"),
+    (r"(?<=[)\]])\s*U\s*(?=[(\[])", "∪"),
+    (r"\\q?quad\s*\[([^\[\],]*)\]$", r"(\1)"),
     (r"\\not\s*(?:=|\\equiv\b|\\in\b|\\mid\b|\|)", lambda found: _NEGATED[found[0][-1]]),
-    (r"\^\s*(?:\\circ\b|\{\s*\\circ\s*\})", "°"),
+    (r"\^\s*(?:\\circ(?![a-z])|\{\s*\\circ\s*\})|(?<=\d)\^\{o\}", "°"),
     (r"\^\s*(?:\\prime\b|\{\s*\\prime\s*\})", "'"),
     (r"\^\s*(?:\*|\\ast\b|\\star\b|\{\s*(?:\*|\\ast|\\star)\s*\})", "†"),
-    (r"\{([=+-])\}(?<![_^]...)", r"\1"),
+    (r"\{([=:+-])\}(?<![_^]...)", r"\1"),
+    (r"\^(?:\{-\}|-(?=\}))", "^{<0}"),
+    (r"\^\s*(?:\\top\b|\{\s*(?:\\top|\\(?:mathrm|mathsf|text)\{T\})\s*\})", "^T"),
+    (
+        r"(?:\{\}|^)[_^](\w|\{[^{}]*\})\s*(?:C|\\(?:mathrm|text)\{C\})_(\w|\{[^{}]*\})",
+        r"\\binom{\1}{\2}",
+    ),
+    # A derivative is a name, and no quotient.
+    (rf"\\d?frac\{{{_D}(\w?)\}}\{{{_D}([xt])\}}", r"\\operatorname{d\1/d\2}"),
     # Environments
     (rf"(?:{_SIZE})?\\\{{\s*{_ARRAY}(?!.*\\right\s*\\\}}\s*$)", r"\\cases "),
+    (r"\\begin\{vmatrix\}", r"\\det\\matrix "),
     (r"\\begin\{d?cases\*?\}", r"\\cases "),
-    (rf"{_ARRAY}(?<!aligned\}})|\\begin\{{(?:[pb]|small)matrix\}}", r"\\matrix "),
-    (r"\\begin\{(?:aligned|gathered|align\*?|split)\}", r"\\lines "),
+    (rf"{_ARRAY}(?<!aligned\}})|\\begin\{{(?:[pbB]|small)matrix\}}", r"\\matrix "),
+    (r"\\begin\{(?:aligned|gather(?:ed|\*)?|equation\*?|align\*?|split)\}", r"\\lines "),
     (r"\\end\{[A-Za-z*]+\}", r"\\end "),
     (rf"{_SIZE}\s*\.", " "),
     (r"\\(?:left|[Bb]igg?l)\s*(?:\||\\vert\b)", r"\\lvert "),
@@ -64,34 +108,24 @@ _RULES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"\\sqrt\s*\[", r"\\root "),
     # An upright word that takes an argument, or is capitalised, is a name and not prose.
     (r"\\(?:text|mathrm|mathsf)(?=\{[A-Za-z]{2,}\}(?:[(_]|\\left\())", r"\\operatorname"),
-    (r"\\(?:mathrm|mathsf)(?=\{(?!Yes|No|True|False)[A-Z][A-Za-z]+\})", r"\\operatorname"),
+    (r"\\(?:mathrm|mathsf)(?=\{(?!Yes|No|True|False)[A-Z]+[a-z][A-Za-z]*\})", r"\\operatorname"),
+    (rf"(\\(?:sum|prod|int))(?:\\limits)?(\^{_SCRIPT})(_{_SCRIPT})", r"\1\3\2"),
+    (r"(\\(?:sum|prod)(?:\\limits)?_\{[^{}]*\}\^|\\int(?:\\limits)?_\S\^)(\w)", r"\1{\2}"),
     # TeX takes one digit as an argument.
     (
         rf"({_FRACTION})\s*(\d)\s*(\d)?",
         lambda m: f"{m[1]}{{{m[2]}}}" + (f"{{{m[3]}}}" * bool(m[3])),
     ),
     (r"\\log_(?!10)(\d)", r"\\log_{\1}"),
-    # Numbers
-    (
-        r"(?<![\d.^_])\d{1,3}(?:(?:\{,\}|\\[,; ]|[ ~\u00a0\u2009\u202f])\s?\d{3})+(?!\d)",
-        _ungroup,
-    ),
-    (r"(?<=\.\d{3})(?:\\,\d{1,3})+", _ungroup),
-    (r"(?<=\d)\{\.\}(?=\d)", "."),
-    (r"(?<=\d)\{,\}(?=\d{1,2}(?!\d))", "."),
-    (r"(\d*)\.(\d*)\\(?:overline|bar|dot)\s*(\{\d+\}|\d)", _repeating_decimal),
-    # 2e-3 is left alone: it may be twice e, less three.
-    (r"(?:^|(?<==))\s*(-?(?:\d\.\d+|1|\d(?=e\d|E)))[eE]([-+]?\d+)$", r"\1*10^{\2}"),
-    (r"(?<![\w.^/])(\d+)/(\d+)(?:\s|\\[,; ])+(?=[A-Za-zα-ω(]|\\pi)", r"\\frac{\1}{\2} "),
-]
-_COMMA_GROUPS = re.compile(r"(?<![\d.^_])(?<!\d,)[1-9]\d{0,2}(?:,\d{3})+(?!,?\d)")
-_COMPILED = [(re.compile(pattern, re.DOTALL), replacement) for pattern, replacement in _RULES]
+    (r"(?<=\d)(?:\s|\\[,; ]|~)*(m\s*/\s*s|km\s*/\s*h)\b", r"\\text{ \1}"),
+    (r"^([\d.,]{2,}) ([mgL](?:\^\{?[23]\}?)?)$", r"\1\\text{ \2}"),
+    (r"(?:°\s*(?:\\[,; ]\s*)?(?:C|\\(?:text|mathrm)\{ ?C\})|℃)(?!\w)", r"°\\text{ celsius}"),
+    (r"(?:°\s*(?:\\[,; ]\s*)?(?:F|\\(?:text|mathrm)\{ ?F\})|℉)(?!\w)", r"°\\text{ fahrenheit}"),
+    (r"(?i)(?<![a-z])([ap])\.\s?m\b\.?", r"\\text{ \1m}"),
+    (r"(?i)(?:(?<=:\d\d)|(?<=\d )|(?<=^\d)(?=pm))\s*([ap]m)\b", r"\\text{ \1}"),
+    (r"o['’]clock", "oclock"),
+)
 
 
-def respell(text: str, expect_list: bool) -> str:
-    text = text.strip().replace(",\\!", ",")
-    if not expect_list:
-        text = _COMMA_GROUPS.sub(_ungroup_outside_brackets, text)
-    for pattern, replacement in _COMPILED:
-        text = pattern.sub(replacement, text)
-    return text
+def respell(text: str) -> str:
+    return _RULES.apply(text.strip())

@@ -2,7 +2,9 @@
 
 import re
 
-from matchbox.graders.maths.read.notation import names
+from matchbox.graders.maths.limits import UndecidableError
+from matchbox.graders.maths.read.brackets import find
+from matchbox.graders.maths.read.notation import names, table
 
 
 def words(spec: str) -> frozenset[str]:
@@ -27,9 +29,12 @@ INTRODUCTIONS = words(
     "the a an answer final result value exact exactly precisely always just only all total minimum"
     " maximum min max minimal maximal optimal sharp limit probability dimension degree rank index"
     " sum constant exponent threshold critical radius area variance asymptotically of set interval"
-    " group tuple pair option choice namely number integer prime order cyclic"
+    " group tuple pair option choice namely number integer prime order cyclic winner"
+    " profit loss gain increase decrease length height width distance speed volume perimeter"
 )
-ANNOUNCERS = words("exactly precisely has have admits contains needs requires get obtain")
+ANNOUNCERS = words(
+    "exactly precisely has have admits contains needs requires get obtain takes costs"
+)
 
 # Nearly any noun may follow a value, so here it is the harmful words that are listed.
 MODIFIERS = words(
@@ -39,11 +44,11 @@ MODIFIERS = words(
     " tripled half halved halves third thirds quarter quarters squared cubed factorial root power"
     " inverse reciprocal negative negated divided multiplied choose dozen dozens hundred hundreds"
     " thousand thousands million millions billion billions trillion excluded excluding onwards"
-    " onward upwards up to is are log fails impossible per"
+    " onward upwards up to is are log fails impossible per except without"
 )
 DENIALS = words("not no never cannot isn't neither nor")
-WEAKENERS = words("bound approximate approximation estimate error")
-SHARP = words("sharp tight best optimal exact")
+_WEAKENERS = words("bound approximate approximation estimate error")
+_SHARP = words("sharp tight best optimal exact")
 DOUBTS = words(
     "maybe perhaps possibly probably likely presumably unsure uncertain unknown unclear guess"
     " alternatively except unless but however although though wrong incorrect might could"
@@ -51,54 +56,41 @@ DOUBTS = words(
 )
 
 # Short words are told from products of letters by this list.
-SHORT_WORDS = names("or and for if is are the all not odd yes no as any of at by so to one two six")
-
-_NUMBERS = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
-    " sixteen seventeen eighteen nineteen twenty"
+SHORT_WORDS = names(
+    "or and for if is are the all not odd yes no as any of at by so to one two six ten can has per"
+    " way day dne pct"
 )
-_PARTS = {"half": 2, "thirds?": 3, "quarters?": 4, "fourths?": 4, "fifths?": 5}
-_PHRASES = {
-    "at least|no less than|no fewer than|greater than or equal to": "≥",
-    "at most|no more than|less than or equal to": "≤",
-    "more than|greater than|larger than|exceeds": ">",
-    "less than|fewer than|smaller than": "<",
-    "approximately|approx|roughly|about": "≈",
-    "not equal to": "≠",
-    "equal to|that is|(or )?equivalently|ie|isomorphic to": "=",
-    "(tends|converges|diverges|asymptotic) to": "∼",
-    "(and )?(is|are) (needed|necessary|required|attainable|achievable)": "",
-    "if and only if|iff": '"iff',
-    "only (if|when|for)": '"unless',
-    "(under|in) (the |this )?(condition|assumption|regime|range|case)( that)?": '"for',
-    "such that": '"with',
-    "up to (isomorphism|equivalence|conjugacy|symmetry)|almost (surely|everywhere)": "",
-    "(positive |plus )?infinity|infinite|infinitely many|unbounded": "∞",
-    "(the )?empty set|no (real )?solutions?": "∅",
-    "all real numbers|all reals": "ℝ",
-    "(the )?trivial group": "0",
-    "(the )?cyclic (group )?of order": "ℤ /",
-    "does not exist|doesn't exist": '"dne',
-    "negative|minus": "-",
-    "percent": "%",
-    "degrees": "°",
-    "true": '"yes',
-    "false": '"no',
-}
-_PHRASES |= {
-    f"{count}( |-){part}": f"\\frac {top} {bottom}"
-    for top, count in enumerate(("one", "two", "three"), 1)
-    for part, bottom in _PARTS.items()
-}
-_PHRASES |= {name: str(value) for value, name in enumerate(_NUMBERS.split())}
-_MEANINGS = {f"p{i}": meaning for i, meaning in enumerate(_PHRASES.values())}
-_ANY_PHRASE = "|".join(f"(?P<p{i}>{phrase})" for i, phrase in enumerate(_PHRASES))
-_PHRASE = '"(?:{})(?!\\S)'.format(_ANY_PHRASE.replace(" ", ' "'))
+
+# These say nothing that another answer could contradict.
+_FILLERS = COPULAS | words(
+    "the a an answer ans final result value exact exactly precisely always just only all total of"
+    " in there it its this that we i such possible number solution required desired option choice"
+    " namely has have get obtain with for altogether"
+)
+_SYNONYMS = table("""
+    min minimum minimal smallest least lowest
+    max maximum maximal largest greatest highest biggest
+    vertex vertice
+    person people
+    converge convergent
+    diverge divergent
+    win winner
+""")
 
 
-def translate_phrases(tokens: list[str]) -> list[str]:
-    """Turn English that means notation, such as "at least" or "twelve", into that notation."""
-    if not any(map(is_word, tokens)):
-        return tokens
-    text = re.sub(_PHRASE, lambda found: _MEANINGS[str(found.lastgroup)], " ".join(tokens))
-    return re.sub(r"\(  \)|, (?=[=≈] )|(?<==) ,", "", text).split()
+def check_wording(tokens: list[str], harmful: frozenset[str] = frozenset()) -> None:
+    """Raise if a label or a qualifier weakens the value, as "a lower bound" does."""
+    weakening = _WEAKENERS - {'"bound'} if _SHARP.intersection(tokens) else _WEAKENERS
+    if find(tokens, weakening | harmful):
+        raise UndecidableError("its words deny or weaken the value")
+
+
+def gist(tokens: list[str]) -> tuple[str, ...]:
+    """What some words say: each in one form, and without those that say nothing."""
+    stems = (stem(token.lstrip('"')) for token in tokens if token not in _FILLERS)
+    return tuple(word for word in stems if f'"{word}' not in _FILLERS and word not in ",.;:!")
+
+
+def stem(word: str) -> str:
+    singular = re.sub(r"(?<=ch|sh|ss)es$|(?<=x)es$|(?<=\w[^su])s$", "", re.sub("ies$", "y", word))
+    return _SYNONYMS.get(singular, singular)

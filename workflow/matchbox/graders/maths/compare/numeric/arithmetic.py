@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from mpmath import MPContext
 
-from matchbox.graders.maths.limits import MAX_BITS, PRECISIONS, Budget
+from matchbox.graders.maths.limits import ESTIMATE_BITS, MAX_BITS, PRECISIONS, Budget
 
 Number: TypeAlias = Any  # a Fraction, or one of mpmath's real or complex numbers
 
@@ -42,16 +42,26 @@ class Arithmetic:
     def __init__(self, precision: int, budget: Budget, allow_complex: bool) -> None:
         self.mp = _context(precision)
         self.budget = budget
-        self._allow_complex = allow_complex
+        self.allow_complex = allow_complex
         self._tolerance = precision * 5 // 8
-        self._weight = precision // PRECISIONS[0]
+        weight = precision // PRECISIONS[0]
+        self._note_cost, self._call_cost = 4 * weight, 20 * weight**2
         self._spread = 0
         self._inexact = False
+        self.is_estimate = False
 
     @property
     def precision_needed(self) -> int:
         """Enough for the smallest number met to show beside the largest, with bits to spare."""
+        if self.is_estimate and self._spread > ESTIMATE_BITS * 2 // 3:
+            raise TooLargeError
         return 4 * self._spread + 128 if self._inexact else 0
+
+    def estimate(self, value: Number) -> Number:
+        """Take in a value that is known to fewer bits, and compare to those from here on."""
+        self.is_estimate = True
+        self._tolerance = ESTIMATE_BITS
+        return value
 
     def note(self, value: Number) -> Number:
         """Check and pay for a result."""
@@ -63,10 +73,10 @@ class Arithmetic:
                 raise UndefinedError
             if self.is_close(value, value.real):
                 value = value.real
-            elif not self._allow_complex:
+            elif not self.allow_complex:
                 raise UndefinedError
             bits = self.size(value)
-            self.budget.spend(4 * self._weight)
+            self.budget.spend(self._note_cost)
         check_size(bits)
         self._spread = max(self._spread, bits)
         return value
@@ -118,7 +128,7 @@ class Arithmetic:
         rational = isinstance(exponent, Fraction)
         if base == 1 or (base == -1 and rational and exponent.denominator == 1):
             return base if base == 1 or exponent % 2 else -base
-        check_size(abs(exponent))
+        check_size(abs(exponent) * (1 if isinstance(base, Fraction) else min(1, abs(base - 1))))
         if rational and exponent.denominator == 1 and isinstance(base, Fraction):
             check_size((self.size(base) - 1) * abs(exponent))
             return base**exponent
@@ -150,5 +160,17 @@ class Arithmetic:
         args = tuple(map(self.inexact, args))
         if self.precision_needed > self.mp.prec:
             raise ImpreciseError
-        self.budget.spend(20 * self._weight**2)
+        self.budget.spend(self._call_cost)
         return getattr(self.mp, name)(*args)
+
+
+class Sampling(Arithmetic):
+    """For the many samples that make one estimate, which checks its own accuracy."""
+
+    def __init__(self, precision: int, budget: Budget, allow_complex: bool) -> None:
+        super().__init__(precision, budget, allow_complex)
+        self._note_cost, self._call_cost = 1, 4
+
+    @property
+    def precision_needed(self) -> int:
+        return 0

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import cmp_to_key, lru_cache, partial, reduce
 
-from matchbox.graders.maths.compare.arithmetic import (
+from matchbox.graders.maths.compare.numeric.arithmetic import (
     Arithmetic,
     Number,
     TooLargeError,
@@ -13,16 +13,13 @@ from matchbox.graders.maths.compare.arithmetic import (
     check_size,
 )
 from matchbox.graders.maths.limits import PRECISIONS
-from matchbox.graders.maths.read.notation import names
+from matchbox.graders.maths.parse.variables import ELEMENTARY
 
-ELEMENTARY = names(
-    "exp sin cos tan cot sec csc sinh cosh tanh coth asin acos atan asinh acosh atanh"
-)
 _ONE = Fraction(1)
 
 
 def _elementary(name: str, calc: Arithmetic, value: Number) -> Number:
-    if name in ("exp", "sinh", "cosh", "tanh", "coth") or value.imag:
+    if name in ("exp", "sinh", "cosh", "tanh", "coth", "sech", "csch") or value.imag:
         check_size(abs(value))
     result = calc.call(name, value)
     if name in ("sin", "cos", "tan", "cot", "sec", "csc") and result:
@@ -128,6 +125,8 @@ FUNCTIONS: dict[str, Callable[..., Number]] = {
     "gamma": lambda calc, value: _factorial(calc, value - 1),
     "zeta": partial(_special, "zeta"),
     "log": _log,
+    "sgn": lambda calc, value: Fraction(calc.order(value, Fraction(0))),
+    "percent": lambda _, value: value / 100,
     "degrees": lambda calc, value: calc.multiply(value, calc.mp.pi / 180),
     **{name: partial(_elementary, name) for name in ELEMENTARY},
 }

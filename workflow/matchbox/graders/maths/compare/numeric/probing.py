@@ -5,13 +5,19 @@ from contextlib import suppress
 from threading import Lock
 from typing import TypeVar
 
-from matchbox.graders.maths.compare.arithmetic import Arithmetic, ImpreciseError, TooLargeError
-from matchbox.graders.maths.compare.evaluator import Evaluator, Point
-from matchbox.graders.maths.compare.points import free_variables, sample_points
+from matchbox.graders.maths.compare.numeric.arithmetic import (
+    Arithmetic,
+    ImpreciseError,
+    TooLargeError,
+)
+from matchbox.graders.maths.compare.numeric.evaluator import Evaluator, Point, is_estimated
+from matchbox.graders.maths.compare.numeric.points import sample_points
 from matchbox.graders.maths.limits import PRECISIONS, Budget, UndecidableError
-from matchbox.graders.maths.tree import Node
+from matchbox.graders.maths.parse.variables import BRANCHING, free_variables
+from matchbox.graders.maths.tree import Node, branch
 
 _MIN_POINTS = 3
+_ESTIMATED_POINTS = 4  # each costs hundreds of samples
 # The contexts are private, but mpmath's caches of constants are global and not safe across threads.
 _MPMATH = Lock()
 
@@ -43,6 +49,8 @@ def find_difference(
     """Where `agree` fails. Points at which it can't be computed are passed over."""
     variables = free_variables(gold, answer)
     imaginary = "i" in gold.symbols() | answer.symbols() and "i" not in variables
+    both = branch("list", gold, answer)
+    is_costly = any(map(is_estimated, both.walk())) and not both.has(BRANCHING)
     too_large = False
     # Most points may lie outside the domain, as they do for √(1 - 4z).
     for thorough in (False, True) if variables else (False,):
@@ -54,6 +62,8 @@ def find_difference(
                     where = ", ".join(f"{name} = {value}" for name, value in point.items())
                     return f"they differ at {where}" if point else "the values differ"
                 agreed += 1
+                if is_costly and agreed == _ESTIMATED_POINTS:
+                    return None
             except TooLargeError:
                 too_large = True
             except ArithmeticError:

@@ -5,18 +5,13 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import islice, product
 
-from matchbox.graders.maths.compare.evaluator import NUMBER_SETS, Point, bound_variable
-from matchbox.graders.maths.compare.functions import ELEMENTARY
+from matchbox.graders.maths.compare.numeric.evaluator import Point
+from matchbox.graders.maths.parse.variables import BRANCHING, COUNTING, ROUNDING
 from matchbox.graders.maths.read.notation import names
 from matchbox.graders.maths.tree import Node
 
-_ROUNDING = names("floor ceil")
-_COUNTING = names("factorial double_factorial binomial gamma zeta mod gcd lcm property prose")
-# Two expressions with these can agree on a whole range and still differ outside it.
-_BRANCHING = _ROUNDING | names("min max abs cases mod gcd lcm")
-
 _REAL_LETTERS = names("x y z α β γ ε θ λ")
-_INTEGER_LETTERS = names("d g i j k l m n q r N")
+INTEGER_LETTERS = names("d g i j k l m n q r N")
 
 _INTEGERS = [Fraction(n) for n in (7, 4, 13, 2, 30, 9, 3, 1, 101, 6, 5, 1000, 18, 11)]
 _MORE_INTEGERS = [Fraction(n) for n in (8, 10, 12, *range(14, 30), 36, 47, 60, 64, 10**6 + 3)]
@@ -27,21 +22,11 @@ _MORE_FRACTIONS = [
 ]
 
 
-def free_variables(*trees: Node) -> list[str]:
-    """e and i are the constants, unless they are used as no one uses those."""
-    variables = set().union(*map(_free, trees)) - {"π", *NUMBER_SETS}
-    if "e" in variables and not _is_e_a_variable(trees):
-        variables.remove("e")
-    if "i" in variables and not _is_i_a_variable(trees[0]):
-        variables.remove("i")
-    return sorted(variables)
-
-
 def sample_points(variables: list[str], *trees: Node, thorough: bool) -> Iterator[Point]:
     nodes = [node for tree in trees for node in tree.walk()]
-    thorough = thorough or any(node.kind in _BRANCHING for node in nodes)
+    thorough = thorough or any(node.kind in BRANCHING for node in nodes)
     integers = set().union(*map(_integer_variables, nodes))
-    signed = set().union(*(node.symbols() for node in nodes if node.kind == "abs"))
+    signed = set().union(*(node.symbols() for node in nodes if _shows_signs(node)))
     landmarks = _landmarks(nodes) if thorough else []
     pools = []
     for name in variables:
@@ -70,53 +55,33 @@ def _combinations(pools: list[list[Fraction]], rounds: int) -> Iterator[Sequence
     yield from islice(product(small, repeat=len(pools)), 64)
 
 
-def _free(node: Node) -> set[str]:
-    if node.kind == "symbol":
-        return {node.text}
-    inside = set().union(*map(_free, node.args))
-    if node.kind == "series":
-        return (inside - {node.args[0].text}) | _free(node.args[1]) | _free(node.args[2])
-    return inside - {bound_variable(node)} if node.kind == "builder" else inside
-
-
-def _is_e_a_variable(trees: Sequence[Node]) -> bool:
-    if any(tree.has(ELEMENTARY | {"log"}) for tree in trees):
-        return False
-    nodes = (node for tree in trees for node in tree.walk())
-    return any(n.kind in (_BRANCHING | _COUNTING) - {"abs"} and "e" in n.symbols() for n in nodes)
-
-
-def _is_i_a_variable(gold: Node) -> bool:
-    """A simplified answer has no i², i(i+1), 2^i or i!."""
-    for node in gold.walk():
-        with_i = [arg for arg in node.args if "i" in arg.symbols()]
-        if not with_i:
-            continue
-        if node.kind in _COUNTING | _ROUNDING | {"min", "max", "subscript", "relation"}:
+def _shows_signs(node: Node) -> bool:
+    """|x| and √(x²) are written because x may be negative."""
+    match node:
+        case Node("power", (Node("power", (_, Node("number", _, "2"))), Node("divide"))):
             return True
-        if node.kind == "multiply" and len(with_i) > 1:
-            return True
-        if node.kind == "power":
-            base, exponent = node.args
-            if base.text == "i" and exponent.kind == "number":
-                return True
-            if exponent in with_i and base.text not in ("e", "i"):
-                return True
-    return False
+    return node.kind in ("abs", "sgn")
 
 
 def _integer_variables(node: Node) -> set[str]:
     """Identities such as ⌊n/2⌋ + ⌈n/2⌉ = n hold only where the notation implies an integer."""
-    if node.kind in _COUNTING or (node.kind == "relation" and node.text in "∣∤"):
+    if node.kind in COUNTING or (node.kind == "relation" and node.text in "∣∤"):
         return node.symbols()
+    if node.kind == "progression":
+        return (
+            node.args[-1].symbols() - node.args[0].symbols() - _REAL_LETTERS
+            or node.args[-1].symbols() & INTEGER_LETTERS
+        )
+    if node.kind == "subscript":
+        return node.args[1].symbols()
     if node.kind == "series":
         return node.args[1].symbols() | node.args[2].symbols()
     if node.kind == "power" and node.args[0].has({"negate"}) and not node.args[0].symbols():
         return node.args[1].symbols()
     # Nobody rounds 2t if t is an integer.
-    if node.kind in _ROUNDING and node.has({"divide", "power", "log"}):
+    if node.kind in ROUNDING and node.has({"divide", "power", "log"}):
         return node.symbols() - _REAL_LETTERS
-    return node.symbols() & _INTEGER_LETTERS if node.kind == "cases" else set()
+    return node.symbols() & INTEGER_LETTERS if node.kind == "cases" else set()
 
 
 def _landmarks(nodes: list[Node]) -> list[Fraction]:

@@ -7,21 +7,24 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
 
-from matchbox.graders.maths.compare.arithmetic import (
+from matchbox.graders.maths.compare.numeric import calculus
+from matchbox.graders.maths.compare.numeric.arithmetic import (
     Arithmetic,
     Number,
+    Sampling,
     TooLargeError,
     UndefinedError,
 )
-from matchbox.graders.maths.compare.functions import FUNCTIONS
-from matchbox.graders.maths.limits import MAX_TERMS, UndecidableError
-from matchbox.graders.maths.tree import ALWAYS, Node
+from matchbox.graders.maths.compare.numeric.functions import FUNCTIONS
+from matchbox.graders.maths.compare.numeric.progressions import as_series
+from matchbox.graders.maths.limits import MAX_TERMS, PRECISIONS, UndecidableError
+from matchbox.graders.maths.parse.variables import BINDERS, NUMBER_SETS, bound_variable
+from matchbox.graders.maths.tree import ALWAYS, Node, branch
 
 Point = Mapping[str, Number]
 
 _ORDERS = {"=": (0,), "≠": (-1, 1), "<": (-1,), "≤": (-1, 0), ">": (1,), "≥": (0, 1)}
 _CONSTANTS = {"π": "pi", "e": "e", "i": "j"}
-NUMBER_SETS = ("ℝ", "ℤ", "ℕ")
 
 
 class NoCaseError(UndefinedError):
@@ -62,11 +65,47 @@ class Evaluator:
                 return self.calc.inexact(+getattr(self.calc.mp, _CONSTANTS[node.text]))
             case "call" | "subscript":
                 return self._arbitrary(node)
+            case "progression":
+                return self._value(as_series(node, self._equal))
+            case "integral" | "limit" | "series" if is_estimated(node):
+                return self._estimate(node)
             case "series":
                 return self._series(node)
             case "cases":
                 return self._case(node)
         raise UndecidableError("arithmetic is done on something that is not a number")
+
+    def _equal(self, a: Node, b: Node) -> bool:
+        return self.calc.is_close(self.value(a), self.value(b))
+
+    def _estimate(self, node: Node) -> Number:
+        variable, *bounds, term = node.args
+        if term.has({"call", "subscript"}):
+            raise UndecidableError("an unknown function has no sum, integral or limit")
+        for part in _parts_without(term, variable.text):
+            self.value(part)  # so that their sizes are known
+        calc = Sampling(PRECISIONS[node.kind == "limit"], self.calc.budget, self.calc.allow_complex)
+        point = {name: calc.inexact(value) for name, value in self.point.items()}
+        inner = Evaluator(calc, point)
+        ends = [
+            calc.mp.inf * sign if (sign := infinity_sign(end)) else calc.inexact(inner.value(end))
+            for end in bounds
+        ]
+        if any(end.imag for end in ends):
+            raise UndefinedError
+        body = branch("log", term) if node.text == "prod" else term
+
+        def f(x: Number) -> Number:
+            return inner.at(variable.text, x).value(body)
+
+        if node.kind == "integral":
+            value = calculus.integral(calc, f, *ends)
+        elif node.kind == "limit":
+            value = calculus.limit(calc, f, ends[0], node.text)
+        else:
+            value = calculus.infinite_sum(calc, f, self.calc.integer(self.value(bounds[0])))
+        value = calc.call("exp", value) if node.text == "prod" else value
+        return self.calc.estimate(self.calc.mp.convert(calc.inexact(value)))
 
     def _case(self, cases: Node) -> Number:
         """A case for particular values overrides the others, which must agree where they meet."""
@@ -81,7 +120,7 @@ class Evaluator:
     def _arbitrary(self, node: Node) -> Fraction:
         """An unknown function: equal on equal arguments, and otherwise without a pattern."""
         calc = self.calc
-        calc.budget.spend(20 * len(node.args))
+        calc.budget.spend(8 * len(node.args))
         args = [calc.mp.nstr(calc.inexact(self.value(arg)), 60) for arg in node.args]
         return Fraction(1 + zlib.crc32(repr((node.text, args)).encode()) % 999_983, 99_991)
 
@@ -90,7 +129,8 @@ class Evaluator:
         start, stop = (self.calc.integer(self.value(end)) for end in (first, last))
         if stop < start - 1:
             raise UndefinedError
-        if stop - start >= (MAX_TERMS // 25 if self.point.keys() - {index.text} else MAX_TERMS):
+        most = MAX_TERMS // 25 if self.point.keys() - {index.text} else MAX_TERMS
+        if stop - start >= (most // 10 if term.has({"call", "subscript"}) else most):
             raise TooLargeError
         terms = [self.at(index.text, Fraction(i)).value(term) for i in range(start, stop + 1)]
         if node.text == "sum":
@@ -109,7 +149,8 @@ class Evaluator:
             case "relation":
                 return self._related(test.text, *test.args)
             case "property":
-                n = self.calc.integer(self.value(test.args[0]))
+                if (n := self.calc.whole(self.value(test.args[0]))) is None:
+                    return False
                 if test.text in ("even", "odd"):
                     return n % 2 == (test.text == "odd")
                 return n > 1 and _is_prime(n) == (test.text == "prime")
@@ -121,8 +162,8 @@ class Evaluator:
         if relation in "∈∉":
             return self.contains(right, self.value(left)) == (relation == "∈")
         if relation in "∣∤":
-            divisor, multiple = (self.calc.integer(self.value(side)) for side in (left, right))
-            return (multiple % divisor == 0) == (relation == "∣")
+            times = self.calc.divide(self.value(right), self.value(left))
+            return (self.calc.whole(times) is not None) == (relation == "∣")
         if infinity_sign(left):
             return infinity_sign(left) in _ORDERS[relation]
         return self._order(self.value(left), right) in _ORDERS[relation]
@@ -134,7 +175,7 @@ class Evaluator:
         self.calc.budget.spend(1)
         match region.kind, region.text, region.args:
             case "set", _, members:
-                return any(self._order(value, member) == 0 for member in members)
+                return any(self.calc.is_close(value, self.value(member)) for member in members)
             case "brackets", (ends), (low, high):
                 above = self._order(value, low) in _ORDERS["≥" if ends[0] == "[" else ">"]
                 return above and self._order(value, high) in _ORDERS["≤" if ends[1] == "]" else "<"]
@@ -143,6 +184,8 @@ class Evaluator:
             case "operation", "∩" | "∖", (left, right):
                 inside = self.contains(right, value) == (region.text == "∩")
                 return inside and self.contains(left, value)
+            case "number" | "negate" | "divide", _, _ if not region.symbols():  # ℝ except 2
+                return self.calc.is_close(value, self.value(region))
             case "builder", _, (head, test):
                 here = self.at(bound_variable(region), value)
                 return (head.kind == "symbol" or here.holds(head)) and here.holds(test)
@@ -150,21 +193,30 @@ class Evaluator:
                 within = self._order(value, bound) in _ORDERS.get(relation, ())
                 return within and self.contains(whole, value)
             case "symbol", name, _ if name in NUMBER_SETS:
-                n = self.calc.whole(value)
-                return name == "ℝ" or (n is not None and (name == "ℤ" or n > 0))
+                if name in "ℝℂ":
+                    return name == "ℂ" or not value.imag
+                if (n := self.calc.whole(value)) is None:
+                    return name == "ℚ" and isinstance(value, Fraction)
+                return name != "ℕ" or n > 0
         raise UndecidableError("it can't be told what one of the sets holds")
+
+
+def is_estimated(node: Node) -> bool:
+    is_endless = (
+        node.kind in ("series", "progression")
+        and node.args[-1 - (node.kind == "series")].kind == "infinity"
+    )
+    return is_endless or node.kind in ("integral", "limit")
+
+
+def _parts_without(node: Node, variable: str) -> list[Node]:
+    if variable not in node.symbols():
+        return [node] if node.kind in FUNCTIONS or node.kind == "number" else []
+    parts = () if node.kind in BINDERS else node.args
+    return [part for arg in parts for part in _parts_without(arg, variable)]
 
 
 def infinity_sign(node: Node) -> int:
     if node.kind == "negate":
         return -infinity_sign(node.args[0])
     return int(node.kind == "infinity")
-
-
-def bound_variable(builder: Node) -> str:
-    """The x of {x : ...} or {x ∈ S : ...}."""
-    head = builder.args[0]
-    variable = head.args[0] if head.kind == "relation" else head
-    if variable.kind != "symbol":
-        raise UndecidableError("a set is built from an expression, not from a variable")
-    return variable.text

@@ -1,0 +1,1 @@
+"""What an expression comes to, at points chosen to tell two expressions apart."""

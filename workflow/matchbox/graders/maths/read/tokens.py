@@ -1,0 +1,165 @@
+"""Turn an answer's text into tokens, with one spelling for each and no styling."""
+
+import re
+from functools import lru_cache
+from itertools import accumulate
+
+from matchbox.graders.maths.limits import MAX_DEPTH, MAX_LENGTH, UndecidableError
+from matchbox.graders.maths.read import notation
+from matchbox.graders.maths.read.brackets import CLOSERS, OPENERS, closer, find, is_enclosed, split
+from matchbox.graders.maths.read.letters import Surroundings, read_letters
+from matchbox.graders.maths.read.notation import is_number
+from matchbox.graders.maths.read.numerals import Commas, respell_numbers
+from matchbox.graders.maths.read.phrases import translate_phrases
+from matchbox.graders.maths.read.punctuation import settle
+from matchbox.graders.maths.read.spelling import respell
+from matchbox.graders.maths.read.units import unit_named
+from matchbox.graders.maths.read.vocabulary import is_word
+
+_PIECE = re.compile(
+    r"\\[A-Za-z]+|\\.|\.\.\.|[0-9]*\.?[0-9]+|[<>:=]=|->|!!|\s+"
+    r"|[A-Za-z]{3,}(?:-[A-Za-z]{3,}|-[0-9]+(?= [a-z])|'[st]\b)+|[A-Za-z]+|.",
+    re.DOTALL,
+)
+_CONTROLS = notation.STYLES | notation.TEXT_STYLES | notation.MARKS.keys() | {r"\operatorname"}
+_SPACING = re.compile(r"\\[A-Za-z]+ |\\[,;: ]|~")
+_BETWEEN_DIGITS = re.compile(r"\d,\d")
+
+
+def tokenise_both(gold: str, answer: str) -> tuple[list[str], list[str]]:
+    """1,200 is two numbers beside a list, and 2,5 is one number beside a decimal or a fraction."""
+    return _tokenise_beside(gold, answer), _tokenise_beside(answer, gold)
+
+
+def letters_of(tokens: list[str]) -> tuple[str, ...]:
+    """The same whichever letters are set upright, as for 5km and 5 \\text{km}."""
+    return tuple(piece for token in tokens for piece in (token[1:] if is_word(token) else [token]))
+
+
+def _tokenise_beside(text: str, other: str) -> list[str]:
+    beside = tokenise(other) if _BETWEEN_DIGITS.search(text) else []
+    if {",", '"and', '"or'}.intersection(beside):
+        return tokenise(text, "list")
+    is_fractional = any(token in ("/", r"\frac") or "." in token for token in beside)
+    return tokenise(text, "decimal" if is_fractional else "thousands")
+
+
+def tokenise(text: str, commas: Commas = "thousands") -> list[str]:
+    if len(text) > MAX_LENGTH:
+        raise UndecidableError(f"it is longer than {MAX_LENGTH:,} characters")
+    return list(_tokenise(text, commas))
+
+
+@lru_cache(maxsize=1024)  # repeats and votes meet the same answers again and again
+def _tokenise(text: str, commas: Commas) -> tuple[str, ...]:
+    tokens = settle(translate_phrases(_scan(respell_numbers(respell(text), commas))))
+    if max(accumulate((t in OPENERS) - (t in CLOSERS) for t in tokens), default=0) > MAX_DEPTH:
+        raise UndecidableError(f"it nests more than {MAX_DEPTH} levels deep")
+    while tokens:
+        if tokens[-1] in (".", ",", ";", "\\\\") or (len(tokens) == 2 and tokens[1] == ")" and tokens[0].isalpha()):
+            tokens.pop()
+        elif is_enclosed(tokens, "{") and not _is_plain_set(tokens):
+            tokens = tokens[1:-1]
+        elif is_enclosed(tokens, r"\lines") or _is_system(tokens):
+            tokens = _join_lines(tokens[1:-1])
+        else:
+            break
+    return tuple(tokens)
+
+
+def _scan(text: str) -> list[str]:
+    pieces = _PIECE.findall(text)
+    tokens: list[str] = []
+    groups: list[tuple[str, bool]] = []  # for each open brace: what closes it, and if it is prose
+    previous = ""
+    place = 0
+    while place < len(pieces):
+        piece = pieces[place]
+        place += 1
+        prose = bool(groups) and groups[-1][1]
+        if piece.isspace() or piece in notation.IGNORED or piece[1:].isspace():
+            if piece in ("$", r"\(", r"\)") and groups:
+                groups[-1] = (groups[-1][0], not prose)
+            continue
+        if piece in notation.MARKS or piece == r"\operatorname":
+            name, place = _argument(pieces, place)
+            tokens.append(_named(piece, name))
+        elif piece == "{":
+            # A style's braces group nothing, unless the style is itself an argument.
+            styled = previous in _CONTROLS and not _is_argument(pieces, place)
+            groups.append(("" if styled else "}", previous in notation.TEXT_STYLES))
+            tokens += [] if styled else ["{"]
+        elif piece == "}":
+            tokens += groups.pop()[0] if groups else "}"
+        elif piece[0].isascii() and piece[0].isalpha():
+            before = _SPACING.sub(" ", "".join(pieces[max(0, place - 3) : place - 1]))
+            after = "".join(pieces[place : place + 2])
+            tokens += read_letters(
+                piece, Surroundings(prose, _ends_in_amount(tokens), before, after)
+            )
+        elif piece == "-" and prose and re.match("[a-z]{3}", "".join(pieces[place : place + 1])):
+            tokens += [] if pieces[place] not in notation.OPERATORS else "-"
+        elif piece not in _CONTROLS:
+            tokens.append(notation.SPELLINGS.get(piece, piece))
+        previous = piece
+    return tokens
+
+
+def _ends_in_amount(tokens: list[str]) -> bool:
+    """As 5 does, and as 5 km/ does."""
+    *_, before, last = ".", ".", *tokens[-2:]
+    if last in ("/", "*", "{") or is_word(last):
+        word = last if is_word(last) else "".join(tokens[-3:-2] or ".") if last == "{" else before
+        return is_word(word) and (
+            word in ('"per', '"square', '"cubic') or bool(unit_named(word[1:]))
+        )
+    return is_number(last) or last in ("}", ")", "π")
+
+
+def _is_argument(pieces: list[str], place: int) -> bool:
+    """Whether the style whose brace ends at `place` follows ^ or _, or has a power on it."""
+    end = closer(pieces, place - 1)
+    powered = pieces[end + 1 : end + 2] == ["^"] and pieces[place - 2] in notation.STYLES
+    return powered or "".join(pieces[max(0, place - 3) : place - 2]) in ("^", "_")
+
+
+def _argument(pieces: list[str], place: int) -> tuple[str, int]:
+    """The text of a command's argument, and the place after it."""
+    while place < len(pieces) and (pieces[place].isspace() or pieces[place] == "*"):
+        place += 1
+    end = closer(pieces, place) if pieces[place : place + 1] == ["{"] else place
+    inside = (notation.SPELLINGS.get(piece, piece) for piece in pieces[place : end + 1])
+    return re.sub(r"[\s{}\\]", "", "".join(inside)), end + 1
+
+
+def _named(command: str, name: str) -> str:
+    if command in notation.MARKS:
+        name = f"{notation.MARKS[command]}.{name}"
+        return notation.MARKED.get(name, f"@{name}")
+    if len(name) > 1 and name not in notation.OPERATORS and unit_named(name.lower()):
+        return f'"{name.lower()}'
+    return notation.OPERATORS.get(name, name if len(name) == 1 else f"@{name}")
+
+
+def _is_plain_set(tokens: list[str]) -> bool:
+    """{1,2,3}, with the backslashes left off."""
+    inside = tokens[1:-1]
+    return bool(find(inside, ",")) and not find(inside, "=") and not any(map(is_word, inside))
+
+
+def _is_system(tokens: list[str]) -> bool:
+    """Equations in a cases environment, with no column of conditions."""
+    if not is_enclosed(tokens, r"\cases") or any(map(is_word, tokens)):
+        return False
+    rows = split(tokens[1:-1], {"\\\\"})
+    return all(
+        len(find(row, "=")) == 1
+        and "&" not in row[: row.index("=") - 1] + row[row.index("=") + 1 :]
+        for _, row in rows
+    )
+
+
+def _join_lines(tokens: list[str]) -> list[str]:
+    """A new line that begins with a relation carries on a chain; any other is a new clause."""
+    text = " ".join(token for token in tokens if token != "&")
+    return re.sub(r"\\\\ (?=[=≈∼])", "", text).replace("\\\\", ",").split()
