@@ -55,7 +55,10 @@ def code_of(tasks: Iterable[Task], *roles: str) -> str:
 
 def content_of(paths: Iterable[Path]) -> str:
     """Users' files are no rule's input: Snakemake would go by their time stamps and their names."""
-    return digest([(str(path), _file_hash(path)) for path in paths])
+    files = (
+        file for path in paths for file in (sorted(path.glob("*.*")) if path.is_dir() else [path])
+    )
+    return digest([(str(file), _file_hash(file)) for file in files])
 
 
 _file_hash = cache(file_sha256)
