@@ -1,6 +1,7 @@
 """`batch: true`, through the store and the real SDK, against a stand-in that keeps a bill."""
 
 import json
+import random
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -278,6 +279,39 @@ def test_a_fault_at_any_step_buys_nothing_twice(buy, endpoint, store, api, momen
     setattr(endpoint, moment, lambda step: next(filter(None, (f(step) for f in faults)), None))
     assert_whole(buy(3), endpoint, store, 3)
     assert sizes(endpoint) == [3]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_random_faults_never_pass_the_budget_or_bill_twice(buy, endpoint, store, monkeypatch, seed):
+    chance = random.Random(seed)
+    terms(monkeypatch, requests=chance.randint(2, 9))
+    api, shards = ("chat", "messages")[seed % 2], chance.randint(1, 3)
+    faults = [Response(drop=True), error(503, "busy"), error(429, "slow down"), Response(b"<p>")]
+
+    def fault(step):
+        return chance.choice(faults) if step != "live" and chance.random() < 0.1 else None
+
+    def end(batch):
+        fate = chance.choice(["completed", "expired", "cancelled", "running", "queue"])
+        if fate == "queue" and api == "chat":
+            endpoint.fail(batch, QUEUE_FULL)
+        elif fate in ("completed", "expired", "cancelled"):
+            endpoint.end(batch, fate, None if fate == "completed" else chance.randint(0, 3))
+
+    endpoint.before = fault
+    # A 429 says that nothing was done, so it cannot follow the deed.
+    endpoint.after = lambda step: (found := fault(step)) is not faults[2] and found
+    for worth in (4, 6, 9):
+        endpoint.on_create = end
+        money = {"price": PRICE, "budget_usd": worth * BATCH_USD * 1.01}
+        for shard in range(shards):
+            buy(12, api=api, batch_wait_s=0, shard=shard, shards=shards, **money)
+        endpoint.release()
+        assert endpoint.billed.total() <= worth
+    endpoint.before = endpoint.after = lambda step: None
+    evaluation = buy(12, api=api, batch=seed < 4)
+    endpoint.files.clear()  # a deletion that kept failing is only warned of
+    assert_whole(evaluation, endpoint, store, 12)
 
 
 @both_services

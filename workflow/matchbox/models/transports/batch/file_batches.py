@@ -54,7 +54,7 @@ class FileBatches(Service):
         return Search.ABSENT
 
     def read_status(self, batch: Json) -> Status:
-        word = text_of(batch.get("status"))
+        word = text_of(batch.get("status")).lower()
         files = filter(None, (batch.get("output_file_id"), batch.get("error_file_id")))
         status = Status(
             word,
