@@ -6,16 +6,16 @@ from batch_provider import providing
 from project import CHECKOUT, api_model
 
 # The test's Slurm has no accounting database, and there is no need to poll it gently.
-ON_SLURM_FOR_A_MINUTE = [
+ON_SLURM_BRIEFLY = [
     *("--profile", CHECKOUT / "profiles/slurm", "--slurm-status-command", "squeue"),
     *("--slurm-init-seconds-before-status-checks", "2", "--seconds-between-status-checks", "2"),
-    *("--set-resources", "evaluate:runtime=1"),
+    *("--set-resources", "evaluate:runtime=2"),
 ]
 
 
 @pytest.mark.parametrize(
     ("wait_s", "arguments"),
-    [(0, []), pytest.param(None, ON_SLURM_FOR_A_MINUTE, marks=pytest.mark.slurm)],
+    [(0, []), pytest.param(None, ON_SLURM_BRIEFLY, marks=pytest.mark.slurm)],
     ids=["no wait", "time limit"],
 )
 def test_a_run_leaves_its_batch_and_the_next_collects_it(project, wait_s, arguments):

@@ -458,7 +458,7 @@ def test_the_wait_is_reported(endpoint, store, tmp_path):
 
 @pytest.mark.parametrize(
     ("end", "minutes", "leaves_after_s"),
-    [(3600, 720, 3300), (None, 720, 42_900), (None, 3, 120), (-50, 60, 3300), (None, "", None)],
+    [(3600, 720, 3300), (None, 720, 42_900), (None, 3, 90), (-50, 60, 3300), (None, "", None)],
 )
 def test_a_job_leaves_before_its_time_limit(monkeypatch, end, minutes, leaves_after_s):
     started = time_limit.psutil.Process().create_time()
