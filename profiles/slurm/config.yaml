@@ -1,5 +1,5 @@
 # snakemake --profile profiles/slurm
-# Needs the `slurm` extra. Only `generate`, `evaluate` and `report` become cluster jobs.
+# Needs the `slurm` extra. The cheap rules run on the login node.
 
 executor: slurm
 jobs: 64
@@ -10,7 +10,10 @@ latency-wait: 60
 #   slurm_partition: cpu
 #   slurm_account: my-lab
 
-# An evaluate job may run for 12 hours. To change that, in minutes:
+# An evaluate or judge job may run for 12 hours. One that waits for a batch leaves in time, and the
+# next run collects. To change the limit, in minutes:
 # set-resources:
 #   evaluate:
+#     runtime: 240
+#   judge:
 #     runtime: 240
