@@ -5,8 +5,9 @@ from io import BytesIO
 from statistics import median
 from time import process_time
 
-from matchbox.benchmarks.mathsticks.generation.sampling import all_problems, ranked
+from matchbox.benchmarks.mathsticks.generation.sampling import pool_equations
 from matchbox.benchmarks.mathsticks.pictures.drawing import render, render_png
+from matchbox.benchmarks.mathsticks.sets.criteria import Criteria
 from measure import row
 
 PICTURES = 100
@@ -20,7 +21,7 @@ def milliseconds(work: Callable[..., object], *arguments: object) -> float:
 
 def main() -> None:
     ours, plain = [], []
-    for equation in ranked(all_problems(4), seed=0)[:PICTURES].astype(str).tolist():
+    for equation in pool_equations(0, PICTURES, 2, Criteria({"level": ["L4"]})):
         ours.append(milliseconds(render_png, equation))
         plain.append(milliseconds(render(equation).save, BytesIO(), "PNG"))
     row(

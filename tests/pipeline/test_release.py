@@ -1,3 +1,4 @@
+import gzip
 import io
 import json
 import tarfile
@@ -10,9 +11,9 @@ from matchbox.benchmarks.mathsticks.board.rules import format_moves
 from matchbox.benchmarks.mathsticks.pictures.drawing import render_png
 from matchbox.benchmarks.mathsticks.release import contents as release
 from matchbox.benchmarks.mathsticks.release.download import release_root
-from matchbox.config.schema import Config
 from matchbox.core.errors import MatchboxError
 from matchbox.core.files import sha256
+from matchbox.pipeline.configuration import load_config
 from project import BASELINES, CHECKOUT, api_model
 
 PUZZLES = [
@@ -29,6 +30,10 @@ def archive(files):
             member.size = len(content)
             tar.addfile(member, io.BytesIO(content))
     return data.getvalue()
+
+
+def config_with(downloads, sticks):
+    return load_config([], {"downloads": downloads, "mathsticks": sticks})
 
 
 def small_release():
@@ -76,6 +81,7 @@ def test_the_published_overlay_downloads_once_and_uses_the_releases_prompts(proj
     [
         (Response(archive({release.POOL: b"other"})), None, "another hash"),
         (Response(archive({})), "0" * 64, "does not match"),
+        (Response(archive({"../../../escaped": b"x"})), None, "outside the release"),
         (Response(b"<html>"), None, "could not download"),
         (Response(status=404), None, "404"),
     ],
@@ -84,14 +90,27 @@ def test_a_bad_download_is_refused_and_not_kept(endpoint, tmp_path, response, pi
     endpoint.answer = lambda path: response
     sticks = {"release_url": endpoint.root, "release_sha256": pin}
     with pytest.raises(MatchboxError, match=cause):
-        release_root(Config(downloads=tmp_path, mathsticks=sticks))
+        release_root(config_with(tmp_path, sticks))
     assert [path.name for path in tmp_path.iterdir()] == ["lock"]
+
+
+def test_only_plain_files_are_unpacked_and_with_no_filter_argument(endpoint, tmp_path, monkeypatch):
+    monkeypatch.delattr(tarfile.TarFile, "extractall")  # Python 3.11.2's has no `filter`
+    data = io.BytesIO(gzip.decompress(archive({release.POOL: b"pool"})))
+    with tarfile.open(fileobj=data, mode="a") as tar:
+        link = tarfile.TarInfo("MathSticks-commit/image")
+        link.type, link.linkname = tarfile.SYMTYPE, str(tmp_path)
+        tar.addfile(link)
+    endpoint.answer = lambda path: Response(data.getvalue())
+    sticks = {"release_url": endpoint.root, "release_sha256": sha256(data.getvalue())}
+    root = release_root(config_with(tmp_path, sticks))
+    assert {path.name: path.read_bytes() for path in root.iterdir()} == {release.POOL: b"pool"}
 
 
 def test_the_real_files_pass_the_pinned_hashes(endpoint, tmp_path, shared):
     files = {name: (shared / "mathsticks-release" / name).read_bytes() for name in release.SHA256}
     endpoint.answer = lambda path: Response(archive(files))
-    root = release_root(Config(downloads=tmp_path, mathsticks={"release_url": endpoint.root}))
+    root = release_root(config_with(tmp_path, {"release_url": endpoint.root}))
     assert (root / release.POOL).read_bytes() == files[release.POOL]
 
 

@@ -1,7 +1,8 @@
 PUZZLE_SETS = PLAN.of_package("mathsticks")
-PUZZLE_SOURCES = {name: found.stages["source"] for name, found in PUZZLE_SETS.items()}
-LISTED = [name for name, source in PUZZLE_SOURCES.items() if source.pool]
-GENERATED = [name for name in PUZZLE_SETS if name not in LISTED]
+SOURCE_KINDS = {name: found.stages["source"].kind for name, found in PUZZLE_SETS.items()}
+SAMPLED = [name for name, kind in SOURCE_KINDS.items() if kind == "generated"]
+LISTED = [name for name in PUZZLE_SETS if name not in SAMPLED]
+GENERATED = [name for name, kind in SOURCE_KINDS.items() if kind in ("generated", "frozen")]
 AUDITED = [name for name, found in PUZZLE_SETS.items() if found.appendices]
 PUZZLES = f"{RESULTS}/{{benchmark}}/puzzles.parquet"
 BENCH = f"{RESULTS}/{{benchmark}}/bench.jsonl"
@@ -52,7 +53,7 @@ rule generate:
         mem_mb=1000,
         runtime=10,
     params:
-        stage("generate"),
+        stage("generate", puzzle_settings("max_moves")),
     shell:
         command("generate", "--output {output:q}")
 
@@ -65,10 +66,13 @@ rule sample_pool:
     log:
         f"{LOGS}/sample_pool/{{benchmark}}.log",
     wildcard_constraints:
-        benchmark=one_of(GENERATED),
+        benchmark=one_of(SAMPLED),
     localrule: True
     params:
-        stage("sample_pool", puzzle_settings("seed", "pool_per_level")),
+        stage(
+            "sample_pool",
+            puzzle_settings("max_moves", "criteria", "seed", "pool_per_level", "per_level"),
+        ),
     shell:
         command("sample_pool", "--puzzles {input:q} --output {output:q}")
 
@@ -100,7 +104,10 @@ rule select_puzzles:
         benchmark=one_of(PUZZLE_SETS),
     localrule: True
     params:
-        stage("select_puzzles", puzzle_settings("source", "seed", "asked_per_level", limit=CONFIG.limit)),
+        stage(
+            "select_puzzles",
+            from_source(puzzle_settings("criteria", "seed", "asked_per_level", limit=CONFIG.limit)),
+        ),
     shell:
         command("select_puzzles", "--pool {input:q} --output {output:q}")
 

@@ -3,12 +3,14 @@
 from pathlib import Path
 
 from matchbox.benchmarks.mathsticks.generation.enumeration import write_puzzles
+from matchbox.benchmarks.mathsticks.generation.without_pandas import hide_pandas
 from matchbox.pipeline.stage import run_stage
 
 
-def main(output: Path) -> None:
-    write_puzzles(output)
+def main(output: Path, max_moves: int) -> None:
+    write_puzzles(output, max_moves)
 
 
 if __name__ == "__main__":
+    hide_pandas()
     run_stage(main)

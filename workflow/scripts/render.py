@@ -23,7 +23,7 @@ def main(subset: Path, source: Source, output: Path) -> Footprint:
         lacks = f"{source.name} lacks {len(gathered.drawn):,} of {counted(len(ids), 'picture')}"
         example = f"such as {gathered.drawn[0].image} in {' or '.join(map(str, folders))}"
         # Our artwork among the release's would change its scores.
-        if source.release:
+        if source.kind == "release":
             raise MatchboxError(f"this copy of the {lacks}, {example}")
         print(f"note: {lacks}, {example}; matchbox drew them", file=sys.stderr)
     return Footprint(read=gathered.looked_at)

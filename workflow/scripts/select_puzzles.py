@@ -1,25 +1,41 @@
 """Select the puzzles that models are asked."""
 
+import sys
+from collections import Counter
 from pathlib import Path
 
 from matchbox.benchmarks.mathsticks.board.puzzle import Puzzle
-from matchbox.benchmarks.mathsticks.release.contents import draw_subset
+from matchbox.benchmarks.mathsticks.sets.criteria import Criteria
+from matchbox.benchmarks.mathsticks.sets.source import Source
+from matchbox.benchmarks.mathsticks.sets.subset import select
 from matchbox.core.files import read_jsonl, write_jsonl
 from matchbox.core.selection import spread_evenly
 from matchbox.pipeline.stage import run_stage
 
 
 def main(
-    pool: Path, output: Path, source: str, seed: int, asked_per_level: int | None, limit: int | None
+    pool: Path,
+    output: Path,
+    source: Source,
+    criteria: Criteria,
+    seed: int,
+    asked_per_level: int | None,
+    limit: int | None,
 ) -> None:
     puzzles = [Puzzle.from_record(record) for record in read_jsonl(pool)]
-    if source == "release" and asked_per_level:
-        puzzles = draw_subset(puzzles, seed, asked_per_level)
-    levels = [[p for p in puzzles if p.level == level][:asked_per_level] for level in (1, 2, 3, 4)]
-    kept = {puzzle.id for level in levels for puzzle in level}
-    subset = spread_evenly([p for p in puzzles if p.id in kept], lambda p: p.level, limit)
-    if source in ("generated", "release"):
+    selected = select(puzzles, source.kind, criteria, seed, asked_per_level)
+    ids = {puzzle.id for puzzle in spread_evenly(selected, lambda puzzle: puzzle.level, limit)}
+    subset = [puzzle for puzzle in puzzles if puzzle.id in ids]
+    if source.kind != "file":
         subset.sort(key=lambda puzzle: (puzzle.level, puzzle.id))
+    elif asked_per_level:
+        sizes = Counter(puzzle.level for puzzle in selected)
+        taken = ", ".join(f"{sizes[level]:,} of level {level}" for level in sorted(sizes))
+        print(
+            f"note: mathsticks.per_level is {asked_per_level:,}, which takes {len(selected):,} of "
+            f"the {len(puzzles):,} puzzles in {source.name} ({taken}); null takes all",
+            file=sys.stderr,
+        )
     write_jsonl(output, (puzzle.to_record() for puzzle in subset))
 
 

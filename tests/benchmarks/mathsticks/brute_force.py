@@ -23,7 +23,7 @@ def holds(equation):
     return (a + b if "+" in left else a - b) == int(result)
 
 
-def solutions(equation):
+def solutions(equation, max_moves=2):
     """Map each true equation within reach to (places emptied, places filled), both sorted."""
     if holds(equation):
         return {}
@@ -32,7 +32,7 @@ def solutions(equation):
     lit = sorted(label for label, bit in bits.items() if board & bit)
     empty = sorted(bits.keys() - lit)
     found = {}
-    for count in (1, 2):
+    for count in range(1, max_moves + 1):
         lifts, lays = (
             {labels: sum(map(bits.get, labels)) for labels in combinations(side, count)}
             for side in (lit, empty)

@@ -8,7 +8,7 @@ from matchbox.benchmarks.mathsticks.generation.enumeration import write_puzzles
 @pytest.fixture(scope="session")
 def puzzles_parquet(tmp_path_factory):
     path = tmp_path_factory.mktemp("enumeration") / "puzzles.parquet"
-    write_puzzles(path)
+    write_puzzles(path, 2)
     return path
 
 

@@ -39,6 +39,13 @@ def test_random_moves_are_legal_seeded_and_the_same_from_picture_or_words():
     assert outcomes <= {"correct", "illegible", "false_equation"}
 
 
+def test_random_makes_up_to_three_legal_moves_where_they_are_allowed():
+    png = render_png("09-7=5")
+    replies = [random_reply("visual", "", png, str(seed), 3) for seed in range(20)]
+    assert {reply.count("Move(") for reply in replies} == {1, 2, 3}
+    assert "illegal_move" not in {grade_moves("09-7=5", reply, 3).outcome for reply in replies}
+
+
 def test_random_guesses_a_reading():
     reply = random_reply("read", "", render_png("8-9=3"), "seed")
     assert grade_reading("8-9=3", reply).outcome == "wrong"

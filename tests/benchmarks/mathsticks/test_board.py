@@ -49,13 +49,13 @@ def test_a_board_shows_its_own_equation(equation):
 @pytest.mark.parametrize(
     ("modules", "unwanted"),
     [
-        ("puzzle published transcription prompts geometry", {"numpy", "PIL", "pyarrow"}),
-        ("drawing", {"PIL", "pyarrow"}),
+        ("items grading sets.subset pictures.gathering", {"numpy", "PIL", "pyarrow"}),
+        ("pictures.drawing", {"PIL", "pyarrow"}),
         ("baselines", {"pyarrow"}),
     ],
 )
 def test_light_modules_stay_light(modules, unwanted):
-    imports = ", ".join(f"matchbox.sticks.{module}" for module in modules.split())
+    imports = ", ".join(f"matchbox.benchmarks.mathsticks.{module}" for module in modules.split())
     code = f"import sys, {imports}; print(*sys.modules)"
     assert not unwanted & set(
         subprocess.check_output([sys.executable, "-c", code], text=True).split()

@@ -1,4 +1,7 @@
-from itertools import product
+import random
+import subprocess
+import sys
+from itertools import islice, product
 
 import pandas as pd
 import pyarrow.compute as pc
@@ -7,7 +10,9 @@ import pytest
 
 from benchmarks.mathsticks import brute_force
 from matchbox.benchmarks.mathsticks.board.puzzle import Puzzle
-from matchbox.benchmarks.mathsticks.board.rules import format_moves
+from matchbox.benchmarks.mathsticks.board.rules import LEVELS, format_moves
+from matchbox.benchmarks.mathsticks.generation import enumeration
+from matchbox.benchmarks.mathsticks.generation.sampling import searched_census
 
 
 @pytest.fixture(scope="module")
@@ -24,10 +29,10 @@ def listed(row):
     return dict(zip(row["solutions"], row["solution_moves"], strict=True))
 
 
-def brute_forced(equation):
+def brute_forced(equation, max_moves=2):
     return {
         shown: ", ".join(map("Move({}, {})".format, picks, places))
-        for shown, (picks, places) in brute_force.solutions(equation).items()
+        for shown, (picks, places) in brute_force.solutions(equation, max_moves).items()
     }
 
 
@@ -56,6 +61,56 @@ def test_rows_of_every_level_agree_with_brute_force(rows):
     assert {row["level"] for row in rows} == {1, 2, 3, 4}
     for row in rows:
         assert listed(row) == brute_forced(row["problem"])
+
+
+def test_three_move_counts_by_level():
+    columns = ["moves", "multiplicity", "operator_change", "three_move_solutions"]
+    counts = []
+    for level in LEVELS:
+        puzzles = searched_census(3)(level, columns).to_pandas()
+        three = puzzles[puzzles.moves == "three"]
+        unique = three[three.multiplicity == "unique"].operator_change.value_counts()
+        total = puzzles.three_move_solutions.sum()
+        counts.append((len(three), unique["never"], unique["required"], total))
+    assert counts == [
+        (318, 46, 28, 5_320),
+        (22_077, 7_066, 4_137, 74_322),
+        (240_189, 28_923, 35_104, 2_112_788),
+        (787_686, 60_793, 37_062, 11_861_570),
+    ]
+
+
+def test_sampled_three_move_rows_agree_with_brute_force_and_the_solver(tmp_path, monkeypatch):
+    every_batch = enumeration.batches
+    # The first batch of level 4 stands for the other nine, which would take ten seconds.
+    monkeypatch.setattr(
+        enumeration,
+        "batches",
+        lambda *search: islice(every_batch(*search), 1 if search[0] == 4 else 3),
+    )
+    enumeration.write_puzzles(tmp_path / "three.parquet", 3)
+    table, generator = pq.read_table(tmp_path / "three.parquet"), random.Random(3)
+    for level in LEVELS:
+        rows = table.filter(pc.equal(table["level"], level))
+        for row in rows.take(generator.sample(range(len(rows)), 8)).to_pylist():
+            assert listed(row) == brute_forced(row["problem"], 3)
+            puzzle = Puzzle.from_equation(row["problem"], max_moves=3)
+            assert row["solutions"] == [solution.equation for solution in puzzle.solutions]
+            assert (puzzle.slices() | {"level": level}).items() <= row.items()
+
+
+def test_a_job_can_do_without_pandas(tmp_path):
+    code = """if True:
+        import pathlib, sys
+        from matchbox.benchmarks.mathsticks.generation import enumeration, sampling, without_pandas
+        without_pandas.hide_pandas()
+        enumeration.LEVELS, path = [1], pathlib.Path("puzzles.parquet")
+        enumeration.write_puzzles(path, 2)
+        criteria = sampling.Criteria(balance=["moves"])
+        shares = sampling.ranked_shares(sampling.stored_census(path), 1, criteria, 0)
+        print(sum(map(len, shares.values())), "pandas" in sys.modules)
+    """
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path) == b"1523 False\n"
 
 
 def test_rows_agree_with_the_solver_in_order_and_labels(rows):

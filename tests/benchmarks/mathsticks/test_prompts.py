@@ -26,6 +26,13 @@ def test_prompts_list_the_digits_that_the_scorer_accepts(regime):
         assert f"\n{digit}: {', '.join(segments)}\n" in own_template(regime)
 
 
+@pytest.mark.parametrize("regime", REGIMES)
+def test_three_moves_change_only_the_task_and_the_answers_form(regime):
+    lines = zip(*(own_template(regime, n).splitlines() for n in (2, 3)), strict=True)
+    changed = [three for two, three in lines if two != three]
+    assert ["three" in line for line in changed] == ([] if regime == "read" else [True, True])
+
+
 def test_echoing_the_format_example_earns_nothing():
     assert "no place X1" in grade_moves("8-9=3", own_template("visual")).reason
     assert grade_reading("8-9=3", own_template("read")).outcome == "no_answer"

@@ -57,6 +57,17 @@ def test_a_malformed_record_names_its_fault(change, message):
         Puzzle.from_record(RECORD | change)
 
 
+def test_a_three_move_record_has_a_third_mode_and_keeps_its_limit():
+    puzzle = Puzzle.from_equation("0+0=6", max_moves=3)
+    record = puzzle.to_record()
+    assert record["solution_num"] == [3, 2, len(record["mode_3_solution"])]
+    assert {len(option["pick"]) for option in record["option_answer"]["mode_3"]} == {3}
+    assert puzzle.slices()["moves"] == "one, two or three"
+    assert Puzzle.from_record(record) == puzzle == Puzzle.from_record(RECORD, max_moves=3)
+    with pytest.raises(MatchboxError, match="max_moves to 3"):
+        Puzzle.from_record(record, max_moves=2)
+
+
 def test_an_equation_without_solutions_is_no_puzzle():
     with pytest.raises(MatchboxError, match="no one or two moves"):
         Puzzle.from_equation("88+88=1")

@@ -1,40 +1,65 @@
 import hashlib
+from collections import Counter
 
 import numpy as np
 import pytest
 from hypothesis import given, strategies
 
 from benchmarks.mathsticks.brute_force import equations
-from matchbox import MatchboxError
-from matchbox.benchmarks.mathsticks.generation.sampling import pool_equations, ranked, sample_pool
+from matchbox.benchmarks.mathsticks.board.puzzle import Puzzle
+from matchbox.benchmarks.mathsticks.board.rules import LEVELS, level_of
+from matchbox.benchmarks.mathsticks.generation.sampling import (
+    first_in_turn,
+    pool_equations,
+    ranked,
+    ranked_shares,
+    searched_census,
+    stored_census,
+)
+from matchbox.benchmarks.mathsticks.sets.criteria import Criteria, stock_of
 
 
-@pytest.fixture(scope="module")
-def pool(puzzles_parquet):
-    return sample_pool(puzzles_parquet, 2026, 100)
+def test_the_default_pool_never_changes():
+    pool = pool_equations(2026, 100)
+    assert pool[::100] == ["4+8=4", "16+8=0", "7+19=01", "29-59=88"]
+    assert hashlib.sha256(" ".join(pool).encode()).hexdigest()[:16] == "5ede12b439139c26"
+    assert list(map(level_of, pool)) == sorted([1, 2, 3, 4] * 100)
 
 
-def test_the_default_pool_never_changes(pool):
-    problems = [puzzle.problem for puzzle in pool]
-    assert problems[::100] == ["4+8=4", "16+8=0", "7+19=01", "29-59=88"]
-    assert hashlib.sha256(" ".join(problems).encode()).hexdigest()[:16] == "5ede12b439139c26"
-    assert [puzzle.level for puzzle in pool] == sorted([1, 2, 3, 4] * 100)
+@pytest.mark.parametrize(
+    "criteria", [Criteria(), Criteria({"multiplicity": ["unique"]}, ["operator_change"])]
+)
+def test_the_file_gives_the_same_pool_and_a_larger_one_only_adds(puzzles_parquet, criteria):
+    starts = []
+    for level in LEVELS:
+        shares = ranked_shares(stored_census(puzzles_parquet), level, criteria, 7)
+        starts += first_in_turn(shares, level, 40)[:9]
+    assert pool_equations(7, 9, 2, criteria) == starts
 
 
-def test_a_smaller_pool_without_the_file_is_the_start_of_each_level(pool):
-    starts = [puzzle.problem for index, puzzle in enumerate(pool) if index % 100 < 25]
-    assert pool_equations(2026, 25) == starts
-
-
-def test_a_new_seed_gives_a_fresh_set(pool, puzzles_parquet):
+def test_a_new_seed_gives_a_fresh_set():
     # Level 1 is so small that any two pools share a few of its puzzles.
-    assert len(set(pool) & set(sample_pool(puzzles_parquet, 2027, 100))) < 20
+    assert len(set(pool_equations(2026, 100)) & set(pool_equations(2027, 100))) < 20
 
 
-@pytest.mark.parametrize("per_level", [1_524, -1])
-def test_an_impossible_size_is_refused(per_level):
-    with pytest.raises(MatchboxError, match="level 1, which has 1,523"):
-        pool_equations(0, per_level)
+def test_only_and_balance_hold_in_each_level():
+    criteria = Criteria(
+        {"level": ["L1", "L3"], "moves": ["two", "one or two"]}, ["operator_change"]
+    )
+    slices = [Puzzle.from_equation(e).slices() for e in pool_equations(1, 12, 2, criteria)]
+    assert Counter((s["level"], s["operator_change"]) for s in slices) == {
+        (level, change): 4 for level in ("L1", "L3") for change in ("never", "optional", "required")
+    }
+    assert {s["moves"] for s in slices} == {"two", "one or two"}
+
+
+def test_a_level_says_how_many_it_has():
+    criteria = Criteria({"moves": ["three"], "multiplicity": ["unique"]}, ["operator_change"])
+    shares = ranked_shares(searched_census(3), 1, criteria, 0)
+    assert stock_of(1, shares) == "level 1 has 74 (46 never, 28 required), or 56 in equal shares"
+    assert len(first_in_turn(shares, 1, 100)) == 56
+    nothing = Criteria({"multiplicity": ["unique"], "operator_change": ["optional"]})
+    assert stock_of(1, ranked_shares(searched_census(2), 1, nothing, 0)) == "level 1 has 0"
 
 
 @given(strategies.lists(equations, min_size=2, unique=True), strategies.integers())

@@ -23,6 +23,17 @@ def test_the_solver_agrees_with_brute_force(equation):
     assert sorted(found) == sorted(brute_force.solutions(equation).items())
 
 
+@settings(max_examples=25)
+@given(brute_force.equations)
+def test_with_three_moves_it_agrees_too_and_the_board_rule_accepts_them(equation):
+    solutions = solve(equation, max_moves=3)
+    found = [(s.equation, tuple(zip(*s.moves, strict=True))) for s in solutions]
+    assert sorted(found) == sorted(brute_force.solutions(equation, 3).items())
+    assert [s for s in solutions if len(s.moves) < 3] == solve(equation)
+    for solution in solutions:
+        assert grade_moves(equation, rf"\boxed{{{format_moves(solution.moves)}}}", 3).correct
+
+
 @given(brute_force.equations)
 def test_the_board_rule_accepts_every_solution(equation):
     for solution in solve(equation):

@@ -3,7 +3,12 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from matchbox.benchmarks.mathsticks.board.rules import format_moves, is_true, parse_equation
+from matchbox.benchmarks.mathsticks.board.rules import (
+    allowed_moves,
+    format_moves,
+    is_true,
+    parse_equation,
+)
 from matchbox.benchmarks.mathsticks.board.solver import solve
 from matchbox.cli.options import check_output
 from matchbox.core.files import replacing
@@ -12,16 +17,20 @@ from matchbox.core.files import replacing
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("equation", nargs="+", help='such as "8-9=3"')
+    add("--max-moves", type=int, choices=[1, 2, 3], default=2, help="default: 2")
     add("--image", type=Path, metavar="FILE", help="also draw the puzzle, as PNG")
 
 
 def main(options: Namespace) -> int:
     equation = parse_equation(" ".join(options.equation))
-    solutions = solve(equation)
+    solutions = solve(equation, options.max_moves)
     for solution in solutions:
         print(f"{solution.equation}  {format_moves(solution.moves)}")
     if not solutions:
-        why = "it is already true" if is_true(equation) else "no one or two moves make it true"
+        beyond = f"no {allowed_moves(options.max_moves)} moves make it true"
+        if solve(equation, 3):
+            beyond += "; try --max-moves 3"
+        why = "it is already true" if is_true(equation) else beyond
         print(f"{equation} has no solution: {why}")
     if options.image:
         from matchbox.benchmarks.mathsticks.pictures.drawing import render_png

@@ -2,7 +2,13 @@
 
 from random import Random
 
-from matchbox.benchmarks.mathsticks.board.rules import SIGNS, format_moves, lit_places, places
+from matchbox.benchmarks.mathsticks.board.rules import (
+    RELEASE_MAX_MOVES,
+    SIGNS,
+    format_moves,
+    lit_places,
+    places,
+)
 from matchbox.benchmarks.mathsticks.board.solver import solve
 from matchbox.benchmarks.mathsticks.pictures.pixels import read_equation
 from matchbox.benchmarks.mathsticks.prompts import described_equation
@@ -13,12 +19,15 @@ from matchbox.core.task import Task
 
 def answer(baseline: str, task: Task, request: Request, repeat: int) -> str:
     seen = task.regime, request.prompt, request.pictures[0].read() if request.pictures else None
+    seed, max_moves = task.options["seed"], task.options["max_moves"]
     if baseline == "pixel-solver":
-        return solve_picture(*seen)
-    return random_reply(*seen, seed=f"{task.options['seed']}/{request.id}/{repeat}")
+        return solve_picture(*seen, max_moves)
+    return random_reply(*seen, f"{seed}/{request.id}/{repeat}", max_moves)
 
 
-def solve_picture(regime: str, prompt: str, png: bytes | None) -> str:
+def solve_picture(
+    regime: str, prompt: str, png: bytes | None, max_moves: int = RELEASE_MAX_MOVES
+) -> str:
     """Read the board from the picture alone, whatever the prompt gives away, and solve it."""
     if png is None:
         raise MatchboxError(f"pixel-solver needs a picture, and the {regime} regime sends none")
@@ -28,15 +37,17 @@ def solve_picture(regime: str, prompt: str, png: bytes | None) -> str:
         return _give_up(error)
     if regime == "read":
         return _reply("I read the picture.", equation)
-    solutions = solve(equation)
+    solutions = solve(equation, max_moves)
     if not solutions:
         return f"The picture shows {equation}, which has no solution."
     words = f"The picture shows {equation}, which can become {solutions[0].equation}."
     return _reply(words, format_moves(solutions[0].moves))
 
 
-def random_reply(regime: str, prompt: str, png: bytes | None, seed: str) -> str:
-    """Move any stick to any empty place; in the `read` regime, guess an equation."""
+def random_reply(
+    regime: str, prompt: str, png: bytes | None, seed: str, max_moves: int = RELEASE_MAX_MOVES
+) -> str:
+    """Move one stick to an empty place, or up to three if allowed. In `read`, guess an equation."""
     random = Random(seed)
     if regime == "read":
         a, b, c = (random.randrange(100) for _ in range(3))
@@ -49,8 +60,10 @@ def random_reply(regime: str, prompt: str, png: bytes | None, seed: str) -> str:
     empty = [place for place in places(equation) if place not in lit]
     if not empty:
         return "The board has no empty place."
-    move = random.choice(sorted(lit)), random.choice(empty)
-    return _reply("I move a stick at random.", format_moves([move]))
+    count = min(random.randint(1, 3), len(empty)) if max_moves == 3 else 1
+    moves = zip(random.sample(sorted(lit), count), random.sample(empty, count), strict=True)
+    words = "I move a stick at random." if count == 1 else "I move sticks at random."
+    return _reply(words, format_moves(moves))
 
 
 def _reply(words: str, answer: str) -> str:

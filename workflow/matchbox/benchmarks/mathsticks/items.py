@@ -20,6 +20,7 @@ _REGIMES = {
     "symbolic": "The model sees no picture: the board and its labels are given in words.",
     "read": "The model only transcribes the picture's equation.",
 }
+_LEVELS = "L1 to L4 are levels: an equation's number of digits less two, from 8-9=3 to 35-20=25."
 
 
 def items(task: Task) -> Iterator[Item]:
@@ -43,13 +44,11 @@ def describe(task: Task, items: Sequence[Item]) -> Description:
     is_public = file_sha256(Path(task.options["subset"])) == release.SHA256[release.SUBSET]
     origin = "the release's public subset" if is_public else task.options["origin"]
     return Description(
-        f"{counted(len(items), 'puzzle')}, {origin}. {_REGIMES[task.regime]}",
+        f"{counted(len(items), 'puzzle')}, {origin}. "
+        f"{task.options['selection']}{_REGIMES[task.regime]}",
         "MathSticks is by Ji et al. (arXiv:2510.00483).",
         people(task.name) if is_public else None,
-        {
-            "release_subset": is_public,
-            **{key: task.options[key] for key in ("seed", "data_version", "max_moves")},
-        },
+        {"release_subset": is_public, "grouping_note": _LEVELS, **task.options["facts"]},
     )
 
 

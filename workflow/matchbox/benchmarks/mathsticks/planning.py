@@ -4,22 +4,25 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import get_args
 
-from matchbox.benchmarks.import_files import import_files
+from matchbox.benchmarks.import_files import import_files, import_name
 from matchbox.benchmarks.interface import Asking, Benchmark, Comparison, Contrast, Import, Offer
 from matchbox.benchmarks.mathsticks.board.slices import KEY_SLICES
 from matchbox.benchmarks.mathsticks.release import contents as release
 from matchbox.benchmarks.mathsticks.release.figures import provider
+from matchbox.benchmarks.mathsticks.sets.hard import HARD, hard_settings, hard_source
 from matchbox.benchmarks.mathsticks.sets.locating import find_source
 from matchbox.benchmarks.mathsticks.sets.source import Source
 from matchbox.benchmarks.mathsticks.settings import MathSticks, Regime, settings_of
 from matchbox.benchmarks.mathsticks.templates import choose_template, read_template
 from matchbox.config.schema import Config
 from matchbox.core.errors import MatchboxError
+from matchbox.core.files import Json
 from matchbox.core.task import Prompt, Task
 
 SECTIONS = {"mathsticks": (MathSticks, MathSticks)}
 COLUMNS = {"level": int, **dict.fromkeys(KEY_SLICES, str)}
 
+_TITLES = {"mathsticks": "MathSticks", HARD: "MathSticks-Hard"}
 _BASELINES = ("pixel-solver", "random")
 _SLICES = {
     "level": "Accuracy by level",
@@ -30,23 +33,28 @@ _SLICES = {
 
 
 def offers(config: Config) -> list[Offer]:
-    return [Offer("mathsticks", get_args(Regime), _BASELINES)]
+    return [Offer(name, get_args(Regime), _BASELINES, by_default=name != HARD) for name in _TITLES]
 
 
 def plan(name: str, config: Config) -> Benchmark:
     settings, folder = settings_of(config), config.results / name
-    source = find_source(settings, config, folder)
-    imports = list(_imports(name, settings, source.release))
+    if name == HARD:
+        settings, source = hard_settings(settings), hard_source()
+    else:
+        source = find_source(settings, config, folder)
+    imports = list(_imports(name, settings, source))
+    # The audit is of the release's own key, which three moves replace.
+    is_audited = source.kind == "release" and settings.max_moves == 2
     regimes = dict.fromkeys([*settings.regimes, *([settings.import_regime] if imports else [])])
     return Benchmark(
         name,
-        [_asking(name, regime, source, config) for regime in regimes],
+        [_asking(name, regime, settings, source, config) for regime in regimes],
         prepared=[folder / "subset.jsonl", folder / "image"],
         sources=[source.pool] if source.pool else [],
         stages={"settings": settings, "source": source},
         imports=imports,
         comparison=_comparison(name),
-        appendices=[config.results / "work" / name / "audit.json"] if source.release else [],
+        appendices=[config.results / "work" / name / "audit.json"] if is_audited else [],
     )
 
 
@@ -54,30 +62,41 @@ def read_prompt(task: Task, path: Path) -> Prompt:
     return read_template(path, task.regime)
 
 
-def _asking(name: str, regime: str, source: Source, config: Config) -> Asking:
-    settings, folder = settings_of(config), config.results / name
+def _asking(name: str, regime: str, settings: MathSticks, source: Source, config: Config) -> Asking:
     task = Task(
         f"{name}/{regime}",
         "mathsticks",
-        f"MathSticks, {regime}",
+        f"{_TITLES[name]}, {regime}",
         source.name,
         "transcription" if regime == "read" else settings.scoring,
         "level",
         _SLICES,
-        {
-            "subset": folder / "subset.jsonl",
-            "pictures": folder / "image",
-            "seed": settings.seed,
-            "max_moves": settings.max_moves,
-            "origin": source.origin,
-            "data_version": source.version,
-        },
+        _options(settings, source, config.results / name),
     )
     baselines = ("random",) if regime == "symbolic" else _BASELINES  # it has no picture to read
-    return Asking(task, choose_template(config, regime), baselines, regime not in settings.regimes)
+    prompt = choose_template(settings, regime, config)
+    return Asking(task, prompt, baselines, regime not in settings.regimes)
 
 
-def _imports(name: str, settings: MathSticks, root: Path | None) -> Iterator[Import]:
+def _options(settings: MathSticks, source: Source, folder: Path) -> Json:
+    three_moves = "Up to three moves are allowed. " if settings.max_moves == 3 else ""
+    return {
+        "subset": folder / "subset.jsonl",
+        "pictures": folder / "image",
+        "seed": settings.seed,
+        "max_moves": settings.max_moves,
+        "origin": source.origin,
+        "selection": three_moves + settings.criteria.in_words(),
+        "facts": {
+            "seed": None if source.kind == "file" else settings.seed,
+            "data_version": source.version,
+            "max_moves": settings.max_moves,
+        },
+    }
+
+
+def _imports(name: str, settings: MathSticks, source: Source) -> Iterator[Import]:
+    root = source.pool.parent if source.pool and source.kind == "release" else None
     if "release" in settings.import_results and not root:
         raise MatchboxError("`import_results: [release]` needs `source: release`")
     paths = (
@@ -87,15 +106,15 @@ def _imports(name: str, settings: MathSticks, root: Path | None) -> Iterator[Imp
     task = f"{name}/{settings.import_regime}"
     for path in dict.fromkeys(import_files("mathsticks.import_results", paths)):
         if path.parent.name == release.ANSWERS:
-            yield Import(path.stem, path, task, provider(path.stem), "release")
+            yield Import(import_name(path), path, task, provider(import_name(path)), "release")
         else:
-            yield Import(path.stem, path, task)
+            yield Import(import_name(path), path, task)
 
 
 def _comparison(name: str) -> Comparison:
     visual, text, symbolic, read = (f"{name}/{r}" for r in ("visual", "text", "symbolic", "read"))
     return Comparison(
-        "Seeing or reasoning?",
+        "Seeing or reasoning?" + (f" ({_TITLES[name]})" if name == HARD else ""),
         "Each model's accuracy on the same puzzles, in each regime that it took.",
         (visual, text, symbolic, read),
         (

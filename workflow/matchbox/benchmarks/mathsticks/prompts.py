@@ -1,9 +1,11 @@
 """Prompt templates, and the board in words."""
 
 import re
+from functools import cache
 
 from matchbox.benchmarks.mathsticks.board.rules import (
     EQUATION,
+    RELEASE_MAX_MOVES,
     SIGN_LETTER,
     cell_places,
     cell_sticks,
@@ -18,10 +20,12 @@ _CELL_WORDS = re.compile(r'- (?:Digit [A-F]|The operator|The equals sign) shows 
 _FIRST_CELL = "- Digit A "
 
 
-def own_template(regime: str) -> str:
+@cache
+def own_template(regime: str, max_moves: int = RELEASE_MAX_MOVES) -> str:
     if regime not in _REGIMES:
         raise MatchboxError(f"unknown regime {regime!r}; choose from {', '.join(_REGIMES)}")
-    return (BUNDLE / "data" / "prompts" / f"{regime}.txt").read_text(encoding="utf-8")
+    folder = "three-moves" if max_moves == 3 and regime != "read" else ""
+    return (BUNDLE / "data" / "prompts" / folder / f"{regime}.txt").read_text(encoding="utf-8")
 
 
 def fill(template: str, equation: str) -> str:

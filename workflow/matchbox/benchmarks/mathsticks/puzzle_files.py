@@ -24,6 +24,10 @@ def read_puzzles(path: Path, max_moves: int | None = None) -> list[Puzzle]:
     return [puzzle for puzzle, _ in puzzles.values()]
 
 
+def read_equations(path: Path) -> list[str]:
+    return list(map(read_equation, _rows(path)))
+
+
 def embedded_pictures(path: Path, ids: set[str]) -> Iterator[tuple[str, bytes]]:
     """The pictures of these puzzles that a Parquet file holds, each after its puzzle's id."""
     for row in _rows(path) if path.suffix.lower() == ".parquet" else ():

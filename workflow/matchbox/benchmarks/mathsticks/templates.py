@@ -5,7 +5,7 @@ from pathlib import Path
 from matchbox.benchmarks.mathsticks.prompts import own_template
 from matchbox.benchmarks.mathsticks.release import contents as release
 from matchbox.benchmarks.mathsticks.release.download import release_root
-from matchbox.benchmarks.mathsticks.settings import settings_of
+from matchbox.benchmarks.mathsticks.settings import MathSticks
 from matchbox.config.schema import Config
 from matchbox.core.errors import MatchboxError
 from matchbox.core.task import Prompt
@@ -14,8 +14,8 @@ from matchbox.core.user_files import read_text
 MAX_TEMPLATE_BYTES = 20_000
 
 
-def choose_template(config: Config, regime: str) -> Prompt:
-    choice = settings_of(config).prompt
+def choose_template(settings: MathSticks, regime: str, config: Config) -> Prompt:
+    choice = settings.prompt
     # The diagnostics ask something else, so only a file of their own replaces their prompts.
     is_diagnostic = regime not in release.PROMPTS
     if choice == "release" and not is_diagnostic:
@@ -30,7 +30,7 @@ def choose_template(config: Config, regime: str) -> Prompt:
         file = path / f"{regime}.txt" if path.is_dir() else path
         if file.is_file() and (path.is_dir() or not is_diagnostic):
             return read_template(file, regime)
-    return Prompt("own", own_template(regime))
+    return Prompt("own", own_template(regime, settings.max_moves))
 
 
 def read_template(path: Path, regime: str) -> Prompt:

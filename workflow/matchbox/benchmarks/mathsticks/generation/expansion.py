@@ -17,7 +17,6 @@ from matchbox.benchmarks.mathsticks.board.rules import (
     level_of,
     places,
 )
-from matchbox.benchmarks.mathsticks.board.rules import RELEASE_MAX_MOVES as MAX_MOVES
 
 Integers = NDArray[np.int64]
 Texts = NDArray[np.bytes_]
@@ -32,20 +31,21 @@ class Batch:
 
     problems: Texts
     starts: Integers  # puzzle i has the solutions from starts[i] up to starts[i + 1]
-    solutions: Texts
+    truths: Texts  # the true equations of this shape
+    solutions: Integers  # as indices of those
     lifted: Integers  # for each solution, as bits
     laid: Integers
 
 
-def batches(level: int) -> Iterator[Batch]:
+def batches(level: int, max_moves: int) -> Iterator[Batch]:
     """A level's puzzles, in pieces small enough to stay in the processor's cache."""
     for widths in product((1, 2), repeat=3):
         shape = "{}+{}={}".format(*("0" * width for width in widths))
         if level_of(shape) == level:
-            yield from _batches_of_shape([letter for letter, _ in cells(shape)], widths)
+            yield from _batches_of_shape([letter for letter, _ in cells(shape)], widths, max_moves)
 
 
-def _batches_of_shape(letters: list[str], widths: Sequence[int]) -> Iterator[Batch]:
+def _batches_of_shape(letters: list[str], widths: Sequence[int], max_moves: int) -> Iterator[Batch]:
     glyphs = [np.array(list(glyphs_of(letter)), "S1") for letter in letters]
     bits = [_glyph_bits(letter) for letter in letters]
     truths = _true_equations(*widths)
@@ -57,21 +57,23 @@ def _batches_of_shape(letters: list[str], widths: Sequence[int]) -> Iterator[Bat
     tail_bits = reduce(lambda a, b: (a[:, None] | b).ravel(), bits[1:])
 
     for first in range(len(DIGITS)):
-        board, truth, moves = _expand(truth_cells, [bits[0][first : first + 1], *bits[1:]])
+        board, truth, moves = _expand(
+            truth_cells, [bits[0][first : first + 1], *bits[1:]], max_moves
+        )
         is_true = np.zeros(len(tails), bool)
         is_true[board[moves == 0]] = True
         # One sort of packed numbers is several times faster than a sort by three keys.
-        order = (board * (MAX_MOVES + 1) + moves) * len(truths) + truth
+        order = (board * (max_moves + 1) + moves) * len(truths) + truth
         rest, truth = np.divmod(np.sort(order[~is_true[board]]), len(truths))
-        board = rest // (MAX_MOVES + 1)
+        board = rest // (max_moves + 1)
         starts = np.flatnonzero(np.diff(board, prepend=-1, append=-1))
         before, after = bits[0][first] | tail_bits[board], np.take(truth_bits, truth)
         problems = np.char.add(glyphs[0][first], tails[board[starts[:-1]]])
-        yield Batch(problems, starts, truths[truth], before & ~after, after & ~before)
+        yield Batch(problems, starts, truths, truth, before & ~after, after & ~before)
 
 
 def _expand(
-    truth_cells: list[Integers], choices: list[Integers]
+    truth_cells: list[Integers], choices: list[Integers], max_moves: int
 ) -> tuple[Integers, Integers, Integers]:
     """Every (board, true equation, moves between them) within the limit on moves."""
     truth = np.arange(len(truth_cells[0]))
@@ -80,7 +82,7 @@ def _expand(
     for index, (cell, choice) in enumerate(zip(truth_cells, choices, strict=True)):
         lifted = lifts[:, None] + np.bitwise_count(choice & ~cell[:, None]).take(truth, axis=0)
         laid = lays[:, None] + np.bitwise_count(cell[:, None] & ~choice).take(truth, axis=0)
-        allowed = (lifted <= MAX_MOVES) & (laid <= MAX_MOVES)
+        allowed = (lifted <= max_moves) & (laid <= max_moves)
         if index == len(choices) - 1:
             allowed &= lifted == laid
         kept = np.flatnonzero(allowed)

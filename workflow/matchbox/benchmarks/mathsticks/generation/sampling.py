@@ -1,31 +1,78 @@
 """Seeded samples. Puzzles are ranked by a hash, so no library's random generator is involved."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import cache
+from itertools import islice, product
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from matchbox.benchmarks.mathsticks.board.puzzle import Puzzle
-from matchbox.benchmarks.mathsticks.board.rules import LEVELS
+from matchbox.benchmarks.mathsticks.board.rules import RELEASE_MAX_MOVES
+from matchbox.benchmarks.mathsticks.generation.enumeration import labelled
 from matchbox.benchmarks.mathsticks.generation.expansion import Texts, batches
-from matchbox.core.errors import MatchboxError
+from matchbox.benchmarks.mathsticks.sets.criteria import EVERY_PUZZLE, Criteria, in_turns
+
+# A level's puzzles, as these columns of puzzles.parquet.
+Census = Callable[[int, Sequence[str]], pa.Table]
+Shares = dict[str, Texts]
 
 
-def sample_pool(parquet_path: Path, seed: int, per_level: int) -> list[Puzzle]:
-    """The first `per_level` puzzles of each level, in rank order."""
-    pool = _pool(_read_problems(parquet_path).__getitem__, seed, per_level)
-    return [Puzzle.from_equation(equation) for equation in pool]
+def stored_census(path: Path) -> Census:
+    def read(level: int, columns: Sequence[str]) -> pa.Table:
+        with pq.ParquetFile(path) as file:
+            column = file.schema.names.index("level")
+            groups = range(file.num_row_groups)  # each holds one level
+            levels = [file.metadata.row_group(n).column(column).statistics.min for n in groups]
+            wanted = [n for n in groups if levels[n] == level]
+            return file.read_row_groups(wanted, columns, use_threads=False)
+
+    return read
 
 
-def pool_equations(seed: int, per_level: int) -> list[str]:
-    """The equations of `sample_pool`, with no need for the Parquet file."""
-    return _pool(all_problems, seed, per_level)
+def searched_census(max_moves: int) -> Census:
+    """With no need for the Parquet file."""
+    return lambda level, columns: _search(level, max_moves).select(columns)
 
 
-def all_problems(level: int) -> Texts:
-    return np.concatenate([batch.problems for batch in batches(level)])
+@cache
+def _search(level: int, max_moves: int) -> pa.Table:
+    found = batches(level, max_moves)
+    return pa.concat_tables(pa.table(labelled(batch, max_moves)) for batch in found)
+
+
+def ranked_shares(census: Census, level: int, criteria: Criteria, seed: int) -> Shares:
+    """A level's equations that fit, in rank order within each share."""
+    table = census(level, ["problem", *criteria.key_slices])
+    labels = {name: pc.unique(table[name].cast(pa.string())) for name in criteria.key_slices}
+    found: dict[str, list[Texts]] = {}
+    for values in product(*(labels[name].to_pylist() for name in labels)):
+        slices = dict(zip(labels, values, strict=True))
+        if criteria.admits(slices) and len(problems := _problems(table, slices)):
+            found.setdefault(criteria.share_of(slices), []).append(problems)
+    return {share: ranked(np.concatenate(parts), seed) for share, parts in found.items()}
+
+
+def first_in_turn(shares: Shares, level: int, size: int | None) -> list[str]:
+    starts = {name: share[:size].astype(str).tolist() for name, share in shares.items()}
+    return list(islice(in_turns(starts, level), size))
+
+
+def pool_equations(
+    seed: int, per_level: int, max_moves: int = RELEASE_MAX_MOVES, criteria: Criteria = EVERY_PUZZLE
+) -> list[str]:
+    """The equations of a config's bench.jsonl."""
+    census = searched_census(max_moves)
+    return [
+        equation
+        for level in criteria.levels
+        for equation in first_in_turn(
+            ranked_shares(census, level, criteria, seed), level, per_level
+        )
+    ]
 
 
 def ranked(problems: Texts, seed: int) -> Texts:
@@ -42,26 +89,9 @@ def ranked(problems: Texts, seed: int) -> Texts:
     return problems[np.argsort(rank)]
 
 
-def _pool(problems_of: Callable[[int], Texts], seed: int, per_level: int) -> list[str]:
-    pool: list[str] = []
-    for level in LEVELS:
-        problems = problems_of(level)
-        if not 0 <= per_level <= len(problems):
-            raise MatchboxError(
-                f"cannot take {per_level:,} puzzles of level {level}, which has {len(problems):,}"
-            )
-        pool += ranked(problems, seed)[:per_level].astype(str).tolist()
-    return pool
-
-
-def _read_problems(path: Path) -> dict[int, Texts]:
-    pieces: dict[int, list[Texts]] = {level: [] for level in LEVELS}
-    with pq.ParquetFile(path) as file:
-        for index in range(file.num_row_groups):
-            # A row group holds one level, so its equations have one length and need no copying.
-            group = file.read_row_group(index, ["level", "problem"], use_threads=False)
-            texts = group["problem"].combine_chunks()
-            width = len(texts[0].as_py())
-            problems = np.frombuffer(texts.buffers()[2], f"S{width}", count=len(texts))
-            pieces[group["level"][0].as_py()].append(problems)
-    return {level: np.concatenate(found) for level, found in pieces.items()}
+def _problems(table: pa.Table, slices: dict[str, str]) -> Texts:
+    width = len(table["problem"][0].as_py())  # the same throughout a level
+    for name, value in slices.items():
+        table = table.filter(pc.equal(table[name], value))
+    texts = table["problem"].combine_chunks().cast(pa.binary(width))
+    return np.frombuffer(texts.buffers()[1], f"S{width}", count=len(texts))

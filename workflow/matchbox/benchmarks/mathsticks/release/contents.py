@@ -2,17 +2,20 @@
 
 import ast
 import random
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 from matchbox.benchmarks.mathsticks.board.puzzle import Puzzle
 from matchbox.core.errors import MatchboxError
+from matchbox.core.files import digest
 from matchbox.core.user_files import read_text
 
 COMMIT = "eb0b7e4346a19d6bae9963eda94dab400a677b6a"
 URL = f"https://github.com/Yuheng2000/MathSticks/archive/{COMMIT}.tar.gz"
 POOL = "MathSticks_bench_400.jsonl"
 SUBSET = "MathSticks_bench_100.jsonl"
+SUBSET_PER_LEVEL = 25
 ANSWERS = "baseline_eval_results_100_subset"
 SHA256 = {
     SUBSET: "753438c703a54e58cd7c416bc0a70bf440e7b762d30a58dcb15dd2376cef074d",
@@ -34,6 +37,13 @@ def draw_subset(pool: Sequence[Puzzle], seed: int, per_level: int) -> list[Puzzl
             )
         subset += generator.sample(candidates, per_level)
     return subset
+
+
+def public_first(pool: Sequence[Puzzle], seed: int) -> list[Puzzle]:
+    """The whole pool in a seeded order, led by the draw that the published models answered."""
+    size = min(SUBSET_PER_LEVEL, *Counter(puzzle.level for puzzle in pool).values())
+    rest = sorted(pool, key=lambda puzzle: digest([seed, puzzle.id]))
+    return list(dict.fromkeys([*draw_subset(pool, seed, size), *rest]))
 
 
 def read_template(root: Path, regime: str) -> str:

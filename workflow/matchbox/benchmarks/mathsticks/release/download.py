@@ -1,5 +1,6 @@
 """Find the MathSticks release on disk, downloading it the first time."""
 
+import shutil
 import tarfile
 import tempfile
 from pathlib import Path
@@ -35,8 +36,7 @@ def _download(url: str, archive_sha256: str | None, root: Path) -> None:
         unpacked = Path(scratch, "unpacked")
         try:
             archive = pooch.retrieve(url, archive_sha256, fname="release", path=scratch)
-            with tarfile.open(archive) as tar:
-                tar.extractall(unpacked, filter="data")
+            _unpack(archive, unpacked)
         except (OSError, ValueError, EOFError, tarfile.TarError) as error:
             raise MatchboxError(
                 f"could not download the MathSticks release from {url} ({error}); "
@@ -48,3 +48,17 @@ def _download(url: str, archive_sha256: str | None, root: Path) -> None:
             if not (top / name).is_file() or sha256((top / name).read_bytes()) != expected:
                 raise MatchboxError(f"{url} is not the pinned release: {name} has another hash")
         top.rename(root)
+
+
+def _unpack(archive: str, folder: Path) -> None:
+    """Plain files only, and only inside the folder. Python 3.11.2's `extractall` has no filter."""
+    folder.mkdir()
+    with tarfile.open(archive) as tar:
+        for member in tar:
+            path = (folder / member.name).resolve()
+            if not path.is_relative_to(folder.resolve()):
+                raise ValueError(f"{member.name!r:.80} would lie outside the release's folder")
+            if member.isfile() and (content := tar.extractfile(member)):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                with content, path.open("wb") as file:
+                    shutil.copyfileobj(content, file)

@@ -27,7 +27,7 @@ def _release(root: Path) -> Source:
     is_pinned = file_sha256(pool) == release.SHA256[release.POOL]
     version = f"the release at commit {release.COMMIT[:12]}" if is_pinned else _file_version(pool)
     origin = "drawn from the release, but not its public subset"
-    return Source("release", origin, version, pool, (root / "image",), root)
+    return Source("release", origin, version, pool, (root / "image",))
 
 
 def _users_file(file: Path, image_dir: Path | None, results: Path) -> Source:
@@ -42,7 +42,7 @@ def _users_file(file: Path, image_dir: Path | None, results: Path) -> Source:
                 "use a copy of it, or another `results` folder"
             )
     folders = (image_dir,) if image_dir else (file.parent / "image", file.parent)
-    return Source(file.name, f"from {file.name}", _file_version(file), file, folders)
+    return Source("file", f"from {file.name}", _file_version(file), file, folders)
 
 
 def _file_version(file: Path) -> str:

@@ -1,0 +1,81 @@
+from collections import Counter
+
+import pytest
+
+from matchbox import MatchboxError
+from matchbox.benchmarks.mathsticks.board.puzzle import Puzzle
+from matchbox.benchmarks.mathsticks.generation.sampling import pool_equations
+from matchbox.benchmarks.mathsticks.release.contents import draw_subset
+from matchbox.benchmarks.mathsticks.sets.criteria import Criteria
+from matchbox.benchmarks.mathsticks.sets.subset import select
+from matchbox.benchmarks.mathsticks.settings import settings_of
+from matchbox.pipeline.configuration import load_config
+
+
+@pytest.fixture(scope="module")
+def pool():
+    return list(map(Puzzle.from_equation, pool_equations(5, 40)))
+
+
+def settings(**sticks):
+    return settings_of(load_config([], {"mathsticks": sticks}))
+
+
+@pytest.mark.parametrize(
+    ("typed", "only"),
+    [
+        ({"level": [2, "l1", "L2"]}, {"level": ["L1", "L2"]}),
+        ({"level": 4, "moves": 3}, {"level": ["L4"], "moves": ["three"]}),
+        ({"moves": ["One or two "]}, {"moves": ["one or two"]}),
+    ],
+)
+def test_slices_are_taken_as_typed(typed, only):
+    assert settings(max_moves=3, only=typed).criteria == Criteria(only)
+
+
+@pytest.mark.parametrize(
+    ("sticks", "message"),
+    [
+        ({"max_moves": 4}, "max_moves: should be 2 or 3"),
+        ({"only": ["three"]}, "should hold slices and values"),
+        ({"only": {"moves": "three"}}, "need `max_moves: 3`"),
+        ({"only": {"level": []}}, "should be among 'L1'"),
+        ({"only": {"operator_change": True}}, "'never', 'optional', 'required'"),
+        ({"only": {"operator": "never"}}, "multiplicity or operator_change"),
+        ({"balance": "size"}, "'multiplicity' or 'operator_change'"),
+        ({"max_moves": 3, "prompt": "release"}, "`prompt: release` asks for one or two"),
+        ({"max_moves": 3, "scoring": "published"}, "`scoring: published` is a rule for one or two"),
+        ({"max_moves": 3, "import_results": "release"}, "answers with one or two"),
+    ],
+)
+def test_a_bad_selection_is_refused(sticks, message):
+    with pytest.raises(MatchboxError, match=message):
+        settings(**sticks)
+
+
+@pytest.mark.parametrize("kind", ["file", "release"])
+def test_a_list_is_selected_from_and_a_larger_size_only_adds(pool, kind):
+    criteria = Criteria({"moves": ["two"]}, ["multiplicity"])
+    small, large = (select(pool, kind, criteria, 1, size) for size in (2, 4))
+    assert set(small) < set(large)
+    kinds = Counter((p.level, p.slices()["moves"], p.slices()["multiplicity"]) for p in large)
+    assert kinds == {(n, "two", m): 2 for n in (1, 2, 3, 4) for m in ("unique", "multiple")}
+
+
+def test_a_file_is_asked_whole_in_its_order_unless_levels_are_balanced(pool):
+    uneven = pool[:34:-1]
+    assert select(uneven, "file", Criteria(), 1, None) == uneven
+    assert len(select(uneven, "file", Criteria(balance=["level"]), 1, None)) == 4 * 5
+
+
+def test_a_selection_from_the_release_starts_with_its_public_draw(pool):
+    chosen = select(pool, "release", Criteria({"level": ["L2"]}), 2026, 25)
+    assert set(chosen) == {p for p in draw_subset(pool, 2026, 25) if p.level == 2}
+
+
+def test_too_few_are_counted(pool):
+    required = sum(p.slices()["operator_change"] == "required" for p in pool[:40])
+    with pytest.raises(MatchboxError, match=f"level 1 has {required};"):
+        select(pool, "release", Criteria({"operator_change": ["required"]}), 1, 25)
+    with pytest.raises(MatchboxError, match="none of the 40 puzzles"):
+        select(pool[:40], "file", Criteria({"level": ["L4"]}), 1, None)

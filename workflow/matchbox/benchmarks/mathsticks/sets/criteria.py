@@ -1,0 +1,76 @@
+"""The settings `only` and `balance`: which puzzles may be asked, and in what shares."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from dataclasses import dataclass, field
+from itertools import count
+from typing import TypeVar
+
+from matchbox.benchmarks.mathsticks.board.rules import LEVELS, either
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Criteria:
+    only: dict[str, list[str]] = field(default_factory=dict)  # the values allowed, by slice
+    balance: list[str] = field(default_factory=list)
+
+    def __bool__(self) -> bool:
+        return bool(self.only or self.balance)
+
+    @property
+    def levels(self) -> list[int]:
+        return [level for level in LEVELS if self.admits({"level": f"L{level}"})]
+
+    @property
+    def key_slices(self) -> list[str]:
+        """Those that tell puzzles of one level apart."""
+        return sorted({*self.only, *self.balance} - {"level"})
+
+    def admits(self, slices: Mapping[str, str]) -> bool:
+        return all(value in self.only.get(name, [value]) for name, value in slices.items())
+
+    def share_of(self, slices: Mapping[str, str]) -> str:
+        """Puzzles with the same values of the balanced slices make one share of their level."""
+        return " and ".join(slices[name] for name in self.key_slices if name in self.balance)
+
+    def in_words(self) -> str:
+        """Sentences for a task's description."""
+        only = "; ".join(f"{name}: {either(values)}" for name, values in self.only.items())
+        said = {"Only {}. ": only, "Balanced by {}. ": " and ".join(self.balance)}
+        return "".join(form.format(text).replace("_", " ") for form, text in said.items() if text)
+
+
+EVERY_PUZZLE = Criteria()
+
+
+def in_turns(shares: Mapping[str, Sequence[T]], first: int = 0) -> Iterator[T]:
+    """One from each share in turn, until one runs out, so that any start of this is balanced.
+
+    Levels give their number as `first`, so that odd sizes even out between them.
+    """
+    names = sorted(shares)
+    for turn in count() if names else ():
+        share = shares[names[(first + turn) % len(names)]]
+        if turn // len(names) == len(share):
+            return
+        yield share[turn // len(names)]
+
+
+def fill_slots(levels: Iterable[int], queues: Mapping[int, Iterable[T]]) -> Iterator[T]:
+    """Keep an order of levels, but give each place to its level's next puzzle, if any."""
+    left = {level: iter(queue) for level, queue in queues.items()}
+    for level in levels:
+        if (puzzle := next(left[level], None)) is not None:
+            yield puzzle
+
+
+def stock_of(level: int, shares: Mapping[str, Sized]) -> str:
+    """What a level has, in words."""
+    sizes = {name: len(share) for name, share in sorted(shares.items())}
+    total = f"level {level} has {sum(sizes.values()):,}"
+    if len(sizes) < 2:
+        return total
+    balanced = sum(1 for _ in in_turns({name: range(n) for name, n in sizes.items()}, level))
+    parts = ", ".join(f"{size:,} {name}" for name, size in sizes.items())
+    return f"{total} ({parts}), or {balanced:,} in equal shares"
