@@ -1,5 +1,6 @@
 """Results as a run would leave them, from made-up replies and without Snakemake."""
 
+import random
 import runpy
 from dataclasses import replace
 
@@ -26,7 +27,7 @@ PROBLEMS = [
         [(r"Halve $x \in \mathbb R$.", r"\frac{x}{2}"), (r"Find \[2 - 5.\]", "-3")], 1
     )
 ]
-MARKS = {"1": "correct", "0": "wrong", "?": "unanswered"}
+MARKS = {"1": "correct", "0": "wrong", "?": "unanswered", "t": "truncated", "u": "undecided"}
 
 
 def solved(puzzle):
@@ -46,10 +47,11 @@ def plan_in(folder):
 TASKS = plan_in("results").tasks
 
 
-def scored(name, items, replies, task="arxivmath", row=None, grade=None, **setup):
+def scored(name, items, replies, task="arxivmath", row=None, grade=None, amend=None, **setup):
     """One row's records and score. `replies` has a list of repeats for each item.
 
     `row` holds fields of its Entrant, and `setup` of its Setup, or the task's `scoring`.
+    `amend` changes each record before they are summed.
     """
     usage = Usage(input_tokens=1000, output_tokens=500)
     samples = [
@@ -64,13 +66,17 @@ def scored(name, items, replies, task="arxivmath", row=None, grade=None, **setup
     grading = registry.grading(task.package)
     grade = grade or (lambda item, reply: grading.grade(task, item, reply))
     records = score_records(items, samples, len(replies[0]), entrant, grade)
+    records = list(map(amend, records)) if amend else records
     asked = replace(Setup.of(task, items, Description("Made up.")), **{"prompt": "own"} | setup)
     return records, summarise(records, task, asked, entrant, (), grading.camps(task))
 
 
-def marked(name, marks, **options):
-    """A row from one word of marks an item, one mark a repeat: 1 right, 0 wrong, ? unanswered."""
-    items = [Item(str(n), {"id": str(n)}, {"level": "L1"}) for n in range(len(marks))]
+def marked(name, marks, groups=("L1",), **options):
+    """A row from one word of MARKS an item, one mark a repeat. Items take `groups` in turn."""
+    grouping = TASKS[options.get("task", "mathsticks/visual")].grouping
+    items = [
+        Item(str(n), {"id": str(n)}, {grouping: groups[n % len(groups)]}) for n in range(len(marks))
+    ]
     options["grade"] = lambda item, mark: Verdict(MARKS[mark], "")
     replies = [[None if mark == "?" else mark for mark in word] for word in marks]
     return scored(name, items, replies, **{"task": "mathsticks/visual"} | options)
@@ -91,7 +97,7 @@ def script(name):
     return runpy.run_path(str(BUNDLE / "workflow" / "scripts" / f"{name}.py"))["main"]
 
 
-def write_results(folder, rows):
+def write_results(folder, rows, page=True):
     """Write the rows' files, and run the leaderboard and report stages on them."""
     for puzzle in PUZZLES:
         picture = folder / "mathsticks" / "image" / puzzle.image
@@ -111,7 +117,8 @@ def write_results(folder, rows):
     shown = typed(list[Task], plain([plan.tasks[task] for task in tasks]))
     comparisons = [found.comparison for found in plan.benchmarks.values() if found.comparison]
     script("tables")(folder, shown, comparisons, [], list(plan.columns().items()))
-    script("report")(folder, shown, comparisons, [])
+    if page:
+        script("report")(folder, shown, comparisons, [])
     return folder
 
 
@@ -134,4 +141,53 @@ def varied_rows():
         puzzle_row("able", solved, "symbolic"),
         problem_row("able", [[r"\boxed{x/2}", r"\boxed{0.5x}"], [r"\boxed{-3}", r"\boxed{3}"]]),
         problem_row(ODD_NAME, [[odd_box, ODD_REPLY], [r"\boxed{-x}", None]], row=odd),
+    ]
+
+
+TEX_NAME = r"a_b%c&d#e$f\g{h}~i^j<k>|[l]--m"
+MONTHS = ("2025-12", "2026-01", "2026-02", "2026-03")
+
+
+def dated(record):
+    return replace(record, item_date=MONTHS[int(record.item.id) % len(MONTHS)])
+
+
+def study_rows():
+    """Variants, checkpoints, prices, release dates, gaps and odd names, from marks alone."""
+    chance = random.Random(16)
+
+    def row(name, skill, task, others="0", price=None, setup=None, **entrant):
+        marks = [
+            "".join("1" if chance.random() < skill else chance.choice(others) for _ in range(2))
+            for _ in range(40)
+        ]
+        entrant["price"] = price and {"input": price, "output": 4 * price}
+        groups = MONTHS if task == "arxivmath" else ("L1", "L2", "L3", "L4")
+        amend = dated if task == "arxivmath" else None
+        return marked(name, marks, groups, task=task, row=entrant, amend=amend, **setup or {})
+
+    visual, told = "mathsticks/visual", "mathsticks/symbolic"
+    steps = ((a, b) for a in ("run_7", "run_8") for b in (0, 2000, 8000))
+    return [
+        row("gemini-3.1-pro-preview", 0.85, visual, "000000?", 20, provider="Google"),
+        row("patchy", 0.4, visual, "0????", 3),
+        row(TEX_NAME, 0.5, visual, "00t", 1, system="Be brief. Answer in 50% of the words & stop."),
+        row("=Ünï α 模型", 0.1, visual, "00u", 0.1, {"prompt": "look_hard.txt"}),
+        row("random", 0.02, visual, kind="baseline"),
+        row("gemini-3.1-pro-preview", 0.9, told, price=20),
+        row(TEX_NAME, 0.95, told, price=1),
+        row("patchy", 0.3, told, price=3),
+        row("early", 0.6, "arxivmath", "000?", 4, released="2026-01-15"),
+        row("late", 0.7, "arxivmath", price=6, released="2026-06-01"),
+        *(
+            row(
+                f"{run}-{step}",
+                0.1 + step / (11_000 if run == "run_7" else 20_000),
+                "arxivmath",
+                price=1,
+                series={"name": run, "step": step},
+                revision=f"{run[-1]}.{step}",
+            )
+            for run, step in steps
+        ),
     ]

@@ -1,14 +1,15 @@
-"""Write what covers every task but the page: the leaderboard, its plot and the per-item table."""
+"""Write what covers every task but the page: leaderboard.md, the per-item table and paper/."""
 
 from pathlib import Path
 
 from matchbox.benchmarks.interface import Comparison
 from matchbox.core.files import write_text
 from matchbox.core.task import Task
+from matchbox.pipeline.receipts import Footprint
 from matchbox.pipeline.stage import run_stage
-from matchbox.report.paper.plots import accuracy_svg
+from matchbox.report.paper.folder import write_paper
 from matchbox.report.results import Results
-from matchbox.report.tables.item_table import item_lines, item_schema, write_csv, write_parquet
+from matchbox.report.tables.item_table import item_lines, item_schema, write_items
 from matchbox.report.tables.overview import overview
 
 
@@ -18,14 +19,13 @@ def main(
     comparisons: list[Comparison],
     appendices: list[Path],
     columns: list[tuple[str, str]],
-) -> None:
+) -> Footprint:
     results = Results.read(folder, tasks, comparisons, appendices)
     write_text(folder / "leaderboard.md", overview(results))
-    write_text(folder / "leaderboard.svg", accuracy_svg(results.boards))
     schema = item_schema(dict(columns))
-    lines = [line for row, records in results.rows() for line in item_lines(schema, row, records)]
-    write_csv(folder / "items.csv", schema, lines)
-    write_parquet(folder / "items.parquet", schema, lines)
+    lines = (line for row, records in results.rows() for line in item_lines(schema, row, records))
+    write_items(folder, schema, lines)
+    return Footprint(wrote=write_paper(folder / "paper", results, folder / "leaderboard.svg"))
 
 
 if __name__ == "__main__":

@@ -12,6 +12,19 @@ METHOD = (
     "A rank's range holds the places that paired tests cannot rule out, at 5% with Holm's "
     "correction, however the unanswered items might have gone."
 )
+OUTCOME_MEANINGS = {
+    "correct": "The answer is right.",
+    "wrong": "The answer is not the gold one.",
+    "illegal_move": "A move breaks the rules.",
+    "illegible": "The result of the moves cannot be read.",
+    "false_equation": "The moves leave an equation that is false.",
+    "undecided": "The grader could not tell whether the answer is right, so it earns no point.",
+    "no_answer": "The model finished without a final answer that can be read: its own miss.",
+    "truncated": "The reply reached the token limit with no answer, and earns no point.",
+    "refused": "The model declined, or its reply was filtered, and it earns no point.",
+    "unanswered": "No reply was had, as when a call failed. That is not the model's mistake, "
+    "and leaves its row incomplete.",
+}
 
 
 def rounded(number: float, decimals: int) -> str:
@@ -57,6 +70,11 @@ def listed(names: Sequence[str], most: int = 4) -> str:
         names if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1} more"]
     )
     return f"{', '.join(first)} and {last}" if first else last
+
+
+def code_point(character: str) -> str:
+    """What stands for a character that cannot be drawn."""
+    return f"[U+{ord(character):04X}]"
 
 
 def one_line(text: str, longest: int = 300) -> str:

@@ -52,7 +52,7 @@ def _outcomes(board: Leaderboard) -> Table:
             yield outcome.replace("_", " "), count_cell(row.outcomes[outcome], answers)
 
     columns = columns_of([dict(line(row)) for row in board.rows])
-    meanings = [notes.OUTCOMES[outcome] for outcome in board.outcomes if outcome in notes.OUTCOMES]
+    meanings = [notes.outcome_note(outcome) for outcome in board.outcomes if outcome != "correct"]
     return Table("Outcome counts", "Every answer has one outcome.", columns, meanings)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from matchbox.core.wording import at_least, listed, span
+from matchbox.core.wording import at_least, listed, p_value, points, span
 from matchbox.scoring.row import Row
 
 
@@ -37,6 +37,28 @@ def headline(ranked: Sequence[Row]) -> str:
         for row in unplaced
     ]
     return f"{lead}. Too incomplete to place: {listed(bounds)}."
+
+
+def paired_finding(one: Row, other: Row) -> str:
+    """What two rows of one task show of each other, in either order."""
+    ahead, behind = sorted((one, other), key=lambda row: (-row.accuracy, row.model))
+    high, low = (at_least(row.accuracy, row.unanswered) for row in (ahead, behind))
+    if ahead.accuracy == behind.accuracy:
+        gap = f"{ahead.model} ({high}) and {behind.model} ({low}) are level."
+    else:
+        by = points(ahead.accuracy - behind.accuracy)
+        gap = f"{ahead.model} ({high}) is {by} points ahead of {behind.model} ({low})."
+    if (p := ahead.p_holm.get(behind.model)) is None:
+        return f"{gap} A baseline is not tested against other rows."
+    test = f"{gap} The paired test gives a p-value of {p_value(p)}, with Holm's correction"
+    test += (
+        " and with unanswered items counted against the lead"
+        if behind.unanswered + ahead.unanswered
+        else ""
+    )
+    if ahead.differs_from(behind):
+        return f"{test}: the difference is significant."
+    return f"{test}: that is not significant, so these items do not show which is better."
 
 
 def _too_incomplete(row: Row, best: float) -> bool:

@@ -1,20 +1,22 @@
 """The tidy table: one line for each task, model, item and repeat."""
 
-import csv
-import re
+from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from matchbox.core.files import Json, replacing
+from matchbox.report.tables.spreadsheet import csv_writer
 from matchbox.scoring.records import Record
 from matchbox.scoring.row import Row
 
 _TEXT, _COUNT, _REAL = pa.string(), pa.int64(), pa.float64()
-_FORMULA = re.compile(r"[\t\r\n]|\s*+[-=+@＝＋－＠]")
-_NUMBER = re.compile(r"[-+]?[0-9]+(\.[0-9]+)?")
+_GROUP_BYTES = 8_000_000
 
 
 def item_schema(columns: Mapping[str, str]) -> pa.Schema:
@@ -30,6 +32,7 @@ def item_schema(columns: Mapping[str, str]) -> pa.Schema:
             **{f"{kind}_tokens": _COUNT for kind in ("input", "output", "reasoning", "cached")},
             **dict.fromkeys(["cost_usd", "latency_s"], _REAL),
             **dict.fromkeys(["served_model", "answered_at", "response_raw", "verdict_by"], _TEXT),
+            **dict.fromkeys(["rule_outcome", "item_date"], _TEXT),
         }
     )
 
@@ -50,26 +53,50 @@ def item_lines(schema: pa.Schema, row: Row, records: Iterable[Record]) -> Iterat
         yield {name: _encodable(fields.get(name)) for name in schema.names}
 
 
-def write_parquet(path: Path, schema: pa.Schema, lines: Sequence[Json]) -> None:
-    with replacing(path) as temporary:
-        pq.write_table(pa.Table.from_pylist(lines, schema), temporary, compression="zstd")
+def write_items(folder: Path, schema: pa.Schema, lines: Iterable[Json]) -> None:
+    """items.csv and items.parquet, in one pass that holds a few megabytes at a time."""
+    with (
+        csv_writer(folder / "items.csv", schema.names) as write_csv,
+        replacing(folder / "items.parquet") as temporary,
+        pq.ParquetWriter(temporary, schema, compression="zstd") as parquet,
+    ):
+        for group in _groups(lines):
+            write_csv(group)
+            columns = [
+                _column([line[field.name] for line in group], field.type) for field in schema
+            ]
+            parquet.write_table(pa.Table.from_arrays(columns, schema=schema))
 
 
-def write_csv(path: Path, schema: pa.Schema, lines: Sequence[Json]) -> None:
-    with replacing(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(schema.names)
-        writer.writerows(map(_inert, line.values()) for line in lines)
+def _groups(lines: Iterable[Json]) -> Iterator[list[Json]]:
+    group, size = [], 0
+    for line in lines:
+        group.append(line)
+        size += sum(len(value) if isinstance(value, str) else 8 for value in line.values())
+        if size > _GROUP_BYTES:
+            yield group
+            group, size = [], 0
+    yield from [group] if group else []
+
+
+def _column(values: Sequence[Any], kind: pa.DataType) -> pa.Array:
+    """From buffers, because `pa.array` imports pandas, which costs more than the whole table."""
+    data: list[object]
+    if kind == _TEXT:
+        texts = [b"" if value is None else str(value).encode() for value in values]
+        data = [array("i", accumulate(map(len, texts), initial=0)), b"".join(texts)]
+    elif kind == pa.bool_():
+        data = [_bits(values)]
+    else:
+        data = [array("q" if kind == _COUNT else "d", (value or 0 for value in values))]
+    known = _bits([value is not None for value in values])
+    return pa.Array.from_buffers(kind, len(values), list(map(pa.py_buffer, [known, *data])))
+
+
+def _bits(flags: Sequence[bool]) -> bytes:
+    return np.packbits(flags, bitorder="little").tobytes()
 
 
 def _encodable(value: object) -> object:
     """UTF-8 has no form for a lone surrogate."""
     return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
-
-
-def _inert(value: object) -> object:
-    """Text that a spreadsheet will not run as a formula, nor pandas cut short at a NUL."""
-    if not isinstance(value, str):
-        return value
-    guard = "'" if _FORMULA.match(value) and not _NUMBER.fullmatch(value) else ""
-    return guard + value.replace("\0", "\\x00")

@@ -84,6 +84,7 @@ class Leaderboard:
             lines.append(self._reference_line(self.reference))
         columns = [c for c in columns_of(lines) if any(cell.text for cell in c.cells)]
         description = self.rows[0].provenance["description"]
+        description += f" Set-up: {', '.join(self.variants.usual)}." if self.variants.usual else ""
         return Table(self.title, description, columns, list(self._notes()), headline(self.ranked))
 
     def _heading(self, group: str) -> str:
@@ -143,15 +144,13 @@ class Leaderboard:
         }
 
     def _notes(self) -> Iterator[str]:
-        if self.variants.usual:
-            yield f"Set-up: {', '.join(self.variants.usual)}."
         if any(self.variants.differences.values()):
             yield notes.VARIANTS
         if self.group_columns and (note := self.rows[0].provenance.get("grouping_note")):
             yield note
         if "unanswered" in self.outcomes:
-            yield from (notes.OUTCOMES["unanswered"], notes.BOUNDS)
-        yield from (notes.OUTCOMES[outcome] for outcome in _FLAGGED if outcome in self.outcomes)
+            yield from (notes.outcome_note("unanswered"), notes.BOUNDS)
+        yield from (notes.outcome_note(outcome) for outcome in _FLAGGED if outcome in self.outcomes)
         if self._reviewers:
             yield notes.REVIEWED
         yield from notes.repeat_notes(self.rows)
@@ -160,7 +159,7 @@ class Leaderboard:
         if self.reference:
             yield self.reference.note
         for row in self.rows:
-            yield from (f"On {row.model}: {note}." for note in row.notes)
+            yield from (f"On {row.model} in {self.task}: {note}." for note in row.notes)
 
 
 def _rank_cell(row: Row) -> Cell:

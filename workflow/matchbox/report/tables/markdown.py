@@ -30,10 +30,14 @@ def body(table: Table) -> str:
         _line("--:" if column.numeric else ":--" for column in table.columns),
         *(_line(map(_cell, line)) for line in table.lines),
     ]
-    notes = [f"- {escape(note)}" for note in table.notes]
+    notes = [bullets(table.notes)] if table.notes else []
     finding = [f"**{escape(table.finding)}**"] if table.finding else []
     blocks = [[escape(table.introduction)], finding, grid if table.lines else [], notes]
     return "\n\n".join("\n".join(block) for block in blocks if block)
+
+
+def bullets(texts: Iterable[str]) -> str:
+    return "\n".join(f"- {escape(text)}" for text in texts)
 
 
 def escape(text: str) -> str:

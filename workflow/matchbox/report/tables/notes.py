@@ -2,18 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from matchbox.core.wording import OUTCOME_MEANINGS
 from matchbox.scoring.row import Row
 
-OUTCOMES = {
-    "undecided": "Undecided: the grader could not tell whether the answer is right, so it earns no "
-    "point.",
-    "no_answer": "No answer: the model finished its reply without a final answer that can be read. "
-    "That is its own miss.",
-    "truncated": "Truncated: the reply reached the token limit with no answer, and earns no point.",
-    "refused": "Refused: the model declined, or its reply was filtered, and earns no point.",
-    "unanswered": "Unanswered: no reply was had, as when a call failed. That is not the model's "
-    "mistake, and leaves its row incomplete.",
-}
 BOUNDS = (
     "≥ marks a lower bound: scores count unanswered items as wrong, and costs leave them out. "
     "A row's upper bound counts them as right."
@@ -31,6 +22,10 @@ P_VALUES = (
     "Under 0.05 is significant; a higher one does not show that the two are equal."
 )
 MAJORITY = "Majority vote scores each item's commonest answer."
+
+
+def outcome_note(outcome: str) -> str:
+    return f"“{outcome.replace('_', ' ').capitalize()}”: {OUTCOME_MEANINGS[outcome]}"
 
 
 def repeat_notes(rows: Sequence[Row]) -> Iterator[str]:

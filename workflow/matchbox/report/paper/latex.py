@@ -1,0 +1,110 @@
+"""A table as booktabs LaTeX, to `\\input` where a paper wants it."""
+
+from collections.abc import Iterator, Sequence
+from textwrap import wrap
+
+from matchbox.core.table import Cell, Column, Table
+from matchbox.core.wording import one_line
+from matchbox.report.paper.latex_text import escape
+
+# In characters. A wider or taller table goes on in another panel, under the same names.
+_PANEL_WIDTH, _PANEL_LINES, _GAP = 92, 44, 2
+_NAME_WIDTH, _HEADING_WIDTH = 30, 12
+_FIT = (
+    r"\ifdefined\resizebox\ifdim\wd0>\linewidth"
+    r"\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi"
+    "\n"
+    r"\centerline{\usebox0}\smallskip"
+)
+
+
+def latex(table: Table) -> str:
+    """Its first column holds the names. There is no float: caption and place are the paper's."""
+    names, *rest = table.columns
+    panels = [
+        _panel([names, *columns], lines)
+        for columns in _side_by_side(names, rest)
+        for lines in _one_under_another(names)
+    ]
+    notes = " ".join(map(escape, table.notes))
+    blocks = [
+        f"% {escape(table.title)}. {escape(table.introduction)}",
+        "% Needs booktabs. With graphicx, a panel that is wider than the line shrinks to fit.",
+        r"\par\begingroup\small\setlength{\tabcolsep}{4pt}",
+        *panels,
+        *([rf"\footnotesize\raggedright\noindent {notes}\par"] if notes else []),
+        r"\endgroup",
+    ]
+    return "\n".join(blocks) + "\n"
+
+
+def _side_by_side(names: Column, columns: Sequence[Column]) -> Iterator[list[Column]]:
+    panel: list[Column] = []
+    for column in columns:
+        if panel and sum(map(_width, [names, *panel, column])) > _PANEL_WIDTH:
+            yield panel
+            panel = []
+        panel.append(column)
+    yield panel
+
+
+def _one_under_another(names: Column) -> Iterator[slice]:
+    start = height = 0
+    for index, cell in enumerate(names.cells):
+        if height + len(_lines(cell)) > _PANEL_LINES:
+            yield slice(start, index)
+            start, height = index, 0
+        height += len(_lines(cell))
+    yield slice(start, None)
+
+
+def _panel(columns: Sequence[Column], lines: slice) -> str:
+    sides = ["r" if column.numeric else "l" for column in columns]
+    headings = [
+        _stacked(list(map(escape, _heading(column))), "b", side)
+        for column, side in zip(columns, sides, strict=True)
+    ]
+    body = zip(*(map(_cell, column.cells[lines]) for column in columns), strict=True)
+    return "\n".join(
+        [
+            rf"\sbox0{{\begin{{tabular}}{{@{{}}{''.join(sides)}@{{}}}}",
+            r"\toprule",
+            " & ".join(headings) + r" \\",
+            r"\midrule",
+            *(" & ".join(line) + r" \\" for line in body),
+            r"\bottomrule",
+            r"\end{tabular}}",
+            _FIT,
+        ]
+    )
+
+
+def _heading(column: Column) -> list[str]:
+    width = max(_HEADING_WIDTH, *map(_cell_width, column.cells))
+    return wrap(one_line(column.name), width, break_long_words=False, break_on_hyphens=False)
+
+
+def _lines(cell: Cell) -> list[str]:
+    """Tags go under a name that would be too long with them."""
+    if len(cell.plain) <= _NAME_WIDTH or not cell.tags:
+        return [cell.plain]
+    return [cell.text, *wrap(one_line(f"({', '.join(cell.tags)})"), _NAME_WIDTH)]
+
+
+def _cell(cell: Cell) -> str:
+    return _stacked(list(map(escape, _lines(cell))), "t", "l")
+
+
+def _stacked(lines: Sequence[str], anchor: str, side: str) -> str:
+    if len(lines) < 2:
+        return "".join(lines)
+    joined = r" \\ ".join(lines)
+    return rf"\begin{{tabular}}[{anchor}]{{@{{}}{side}@{{}}}}{joined}\end{{tabular}}"
+
+
+def _cell_width(cell: Cell) -> int:
+    return max(map(len, _lines(cell)))
+
+
+def _width(column: Column) -> int:
+    return _GAP + max([*map(len, _heading(column)), *map(_cell_width, column.cells)])
