@@ -16,7 +16,10 @@ from matchbox.core.task import Description, Item, Task
 from matchbox.core.verdict import Verdict
 from matchbox.pipeline.configuration import load_config
 from matchbox.pipeline.plan import Plan
+from matchbox.report.results import Results
+from matchbox.report.tables.leaderboard import Leaderboard
 from matchbox.scoring.provenance import Entrant, Setup
+from matchbox.scoring.ranking import rank
 from matchbox.scoring.records import score_records, write_records
 from matchbox.scoring.summary import summarise
 
@@ -80,6 +83,26 @@ def marked(name, marks, groups=("L1",), **options):
     options["grade"] = lambda item, mark: Verdict(MARKS[mark], "")
     replies = [[None if mark == "?" else mark for mark in word] for word in marks]
     return scored(name, items, replies, **{"task": "mathsticks/visual"} | options)
+
+
+def board(*rows):
+    records = {score["model"]: records for records, score in rows}
+    return Leaderboard.from_json(rank([score for _, score in rows], records.get))
+
+
+def results_of(*rows):
+    """Results in memory, for the tables that need records."""
+    tasks = {}
+    for row in rows:
+        tasks.setdefault(row[1]["provenance"]["task"], []).append(row)
+    records = {(task, s["model"]): records for task in tasks for records, s in tasks[task]}
+    comparison = plan_in("results").benchmarks["mathsticks"].comparison
+    return Results(TASKS, [board(*rows) for rows in tasks.values()], records, [comparison], [])
+
+
+def lines(table):
+    names = [column.name for column in table.columns]
+    return [dict(zip(names, (cell.plain for cell in line), strict=True)) for line in table.lines]
 
 
 def puzzle_row(name, reply, regime="visual", **options):

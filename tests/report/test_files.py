@@ -30,8 +30,8 @@ def test_csv_matches_parquet_but_holds_no_formula(results):
 
 def test_the_plot_holds_names_as_text(results):
     texts = list(ElementTree.parse(results / "leaderboard.svg").getroot().itertext())
-    assert "random (baseline)" in texts
-    assert any(text.startswith(ODD_NAME[:38]) for text in texts)
+    assert {"random", "baseline", "incomplete: 3 unanswered"} <= set(texts)
+    assert "".join(ODD_NAME.split()) in "".join("".join(texts).split())
 
 
 def test_each_picture_is_embedded_once_for_all_models_and_regimes(results):
@@ -42,5 +42,5 @@ def test_each_picture_is_embedded_once_for_all_models_and_regimes(results):
 def test_a_rebuild_elsewhere_gives_the_same_bytes(results, tmp_path):
     write_results(tmp_path, varied_rows())
     files = [path.relative_to(results) for path in results.rglob("*") if path.is_file()]
-    assert {"report.html", "leaderboard.svg", "items.parquet"} <= set(map(str, files))
+    assert {"report.html", "leaderboard.svg", "paper/arxivmath-cost.pdf"} <= set(map(str, files))
     assert [f for f in files if (results / f).read_bytes() != (tmp_path / f).read_bytes()] == []

@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import stats
 from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.multitest import multipletests
 
 from made_up import marked
 from matchbox.core.errors import MatchboxError
-from matchbox.scoring.paired import holm, pairwise_p_values
+from matchbox.scoring.paired import Shares, holm, pairwise_p_values
 from matchbox.scoring.ranking import rank
 
 
@@ -19,8 +20,7 @@ def ranked(*rows):
 
 
 def p_value(first, second):
-    shares = np.array([first, second], dtype=float)
-    return pairwise_p_values(shares, shares)[0, 1]
+    return pairwise_p_values([Shares(first, first), Shares(second, second)])[0][1]
 
 
 @pytest.mark.parametrize("size", [1, 3, 78])
@@ -34,6 +34,24 @@ def test_without_repeats_the_test_is_mcnemars_exact(wins, losses, ties):
     first, second = [1] * wins + [0] * losses + [1] * ties, [0] * wins + [1] * (losses + ties)
     expected = mcnemar([[ties, wins], [losses, 0]], exact=True).pvalue
     assert p_value(first, second) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("wins", "losses"), [(1, 0), (60, 0), (2050, 1950), (3000, 2500), (9, 900)]
+)
+def test_the_exact_test_agrees_with_scipy_far_into_the_tail(wins, losses):
+    found = p_value([1] * wins + [0] * losses, [0] * wins + [1] * losses)
+    assert found == pytest.approx(stats.binomtest(wins, wins + losses).pvalue, rel=1e-9, abs=0)
+
+
+def test_thirds_that_differ_only_in_binary_are_one_size():
+    assert p_value([1, 2 / 3, 1 / 3], [2 / 3, 1 / 3, 0]) == pytest.approx(0.25)
+
+
+def test_the_approximation_is_scipys_normal_tail():
+    differences = np.array([1, 0.5, 0.25, -0.25, 0.75, 1])
+    expected = 2 * stats.norm.sf(differences.sum() / np.sqrt((differences**2).sum()))
+    assert p_value(differences.clip(0), (-differences).clip(0)) == pytest.approx(expected)
 
 
 def test_with_repeats_the_test_is_close_to_flipping_every_sign():
