@@ -65,6 +65,6 @@ rule report:
         mem_mb=2000,
         runtime=15,
     params:
-        stage("report", reporting(code=code_of(PLAN.tasks.values(), "views"))),
+        stage("report", reporting(code=code_of(PLAN.tasks.values(), "views", "grading"))),
     shell:
         command("report")
