@@ -3,8 +3,21 @@ from xml.etree import ElementTree
 
 import pandas as pd
 
-from made_up import LONG_REPLY, ODD_NAME, ODD_REPLY, PUZZLES, varied_rows, write_results
+from made_up import (
+    LONG_REPLY,
+    ODD_NAME,
+    ODD_REPLY,
+    PUZZLES,
+    puzzle_row,
+    results_of,
+    scored,
+    solved,
+    varied_rows,
+    write_results,
+)
 from matchbox.benchmarks.mathsticks.pictures.drawing import render_png
+from matchbox.core.task import Item
+from matchbox.report.tables.item_table import write_items
 
 ENCODABLE_REPLY = ODD_REPLY.replace("\ud800", r"\ud800")
 
@@ -26,6 +39,18 @@ def test_csv_matches_parquet_but_holds_no_formula(results):
     assert "'" + ODD_NAME in set(items.model)
     assert "'" + ENCODABLE_REPLY.replace("\0", r"\x00") in set(items.response_raw)
     assert {"-3", "'-x"} <= set(items.extracted)
+
+
+def test_a_slice_with_a_columns_name_gets_a_column_of_its_own(tmp_path):
+    slices = {"subset": "s", "level": "Level 5", "model": "theirs", "usage": "rare"}
+    problem = Item("1", {"id": "1", "problem": "1+1", "answer": "2"}, slices)
+    rows = scored("m", [problem], [["2"]]), puzzle_row("m", solved)
+    columns = {"level": "int", "subset": "str", "model": "str", "usage": "str"}
+    write_items(tmp_path, results_of(*rows), columns)
+    theirs, puzzle, *_ = pd.read_parquet(tmp_path / "items.parquet").to_dict("records")
+    shown = [theirs[name] for name in ("model", "slice_model", "slice_level", "usage")]
+    assert shown == ["m", "theirs", "Level 5", "rare"]
+    assert puzzle["level"] == 1 and pd.isna(theirs["level"]) and pd.isna(puzzle["slice_level"])
 
 
 def test_the_plot_holds_names_as_text(results):

@@ -9,7 +9,7 @@ from matchbox.pipeline.receipts import Footprint
 from matchbox.pipeline.stage import run_stage
 from matchbox.report.paper.folder import write_paper
 from matchbox.report.results import Results
-from matchbox.report.tables.item_table import item_lines, item_schema, write_items
+from matchbox.report.tables.item_table import write_items
 from matchbox.report.tables.overview import overview
 
 
@@ -22,9 +22,7 @@ def main(
 ) -> Footprint:
     results = Results.read(folder, tasks, comparisons, appendices)
     write_text(folder / "leaderboard.md", overview(results))
-    schema = item_schema(dict(columns))
-    lines = (line for row, records in results.rows() for line in item_lines(schema, row, records))
-    write_items(folder, schema, lines)
+    write_items(folder, results, dict(columns))
     return Footprint(wrote=write_paper(folder / "paper", results, folder / "leaderboard.svg"))
 
 

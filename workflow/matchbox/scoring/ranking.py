@@ -8,7 +8,7 @@ from matchbox.scoring.paired import Shares, pairwise_p_values
 from matchbox.scoring.records import Record
 from matchbox.scoring.row import SIGNIFICANCE, best_first
 
-_FIRST_KEYS = ("model", "accuracy", "correct", "total")
+_FIRST_KEYS = ("model", "accuracy", "correct", "total", "level_accuracy", "subset_accuracy")
 _UNRANKED: Json = {"rank": None, "rank_range": None, "p_holm": {}}
 
 
@@ -25,7 +25,9 @@ def rank(scores: Sequence[Json], records_of: Callable[[str], Sequence[Record]]) 
         for score, row in zip(ranked, p_values, strict=True)
     }
     return [
-        {key: score[key] for key in _FIRST_KEYS} | standings.get(score["model"], _UNRANKED) | score
+        {key: score[key] for key in _FIRST_KEYS if key in score}
+        | standings.get(score["model"], _UNRANKED)
+        | score
         for score in scores
     ]
 

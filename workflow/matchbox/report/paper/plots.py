@@ -13,7 +13,7 @@ from matplotlib.ticker import NullFormatter, PercentFormatter, StrMethodFormatte
 from matchbox.core.files import Json
 from matchbox.core.table import Cell
 from matchbox.core.wording import one_line
-from matchbox.report.tables.estimate import Estimate
+from matchbox.report.tables.accuracy import Estimate
 from matchbox.report.tables.leaderboard import Leaderboard
 from matchbox.scoring.row import Row
 

@@ -21,7 +21,7 @@ from matchbox.report.paper.drawing import (
 )
 from matchbox.report.paper.key import add_caption, add_key
 from matchbox.report.paper.typeface import width_of, wrapped
-from matchbox.report.tables.estimate import Estimate
+from matchbox.report.tables.accuracy import Estimate
 from matchbox.report.tables.leaderboard import Leaderboard
 from matchbox.report.tables.release_dates import Split
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from matchbox.core.table import Cell
-from matchbox.report.tables.estimate import Estimate, cost_text
+from matchbox.report.tables.accuracy import Estimate, cost_text
 from matchbox.report.tables.leaderboard import Leaderboard
 from matchbox.scoring.row import Row
 

@@ -7,7 +7,7 @@ from statistics import fmean
 from matchbox.benchmarks.interface import Comparison, Contrast
 from matchbox.core.table import Answers, Cell, Table, columns_of
 from matchbox.report.results import Results
-from matchbox.report.tables.estimate import Difference, Estimate, answers_of
+from matchbox.report.tables.accuracy import Difference, Estimate, answers_of
 from matchbox.report.tables.leaderboard import MODEL
 from matchbox.scoring.intervals import paired_interval, wilson
 from matchbox.scoring.paired import Shares

@@ -11,50 +11,47 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from matchbox.core.files import Json, replacing
+from matchbox.report.results import Results
+from matchbox.report.tables.leaderboard import Leaderboard
 from matchbox.report.tables.spreadsheet import csv_writer
 from matchbox.scoring.records import Record
 from matchbox.scoring.row import Row
 
 _TEXT, _COUNT, _REAL = pa.string(), pa.int64(), pa.float64()
 _GROUP_BYTES = 8_000_000
+_FIRST = {
+    **dict.fromkeys(["task", "source", "model", "provider", "kind", "id"], _TEXT),
+    "repeat": _COUNT,
+}
+_LAST = {
+    **dict.fromkeys(["problem", "gold", "extracted", "outcome"], _TEXT),
+    "correct": pa.bool_(),
+    **dict.fromkeys(["reason", "error", "finish_reason"], _TEXT),
+    **{f"{kind}_tokens": _COUNT for kind in ("input", "output", "reasoning", "cached")},
+    **dict.fromkeys(["cost_usd", "latency_s"], _REAL),
+    **dict.fromkeys(["served_model", "answered_at", "response_raw", "verdict_by"], _TEXT),
+    **dict.fromkeys(["rule_outcome", "item_date"], _TEXT),
+}
 
 
-def item_schema(columns: Mapping[str, str]) -> pa.Schema:
-    """`columns` are the benchmarks' own, each with its kind: str or int."""
-    return pa.schema(
-        {
-            **dict.fromkeys(["task", "source", "model", "provider", "kind", "id"], _TEXT),
-            "repeat": _COUNT,
-            **{name: _COUNT if kind == "int" else _TEXT for name, kind in columns.items()},
-            **dict.fromkeys(["problem", "gold", "extracted", "outcome"], _TEXT),
-            "correct": pa.bool_(),
-            **dict.fromkeys(["reason", "error", "finish_reason"], _TEXT),
-            **{f"{kind}_tokens": _COUNT for kind in ("input", "output", "reasoning", "cached")},
-            **dict.fromkeys(["cost_usd", "latency_s"], _REAL),
-            **dict.fromkeys(["served_model", "answered_at", "response_raw", "verdict_by"], _TEXT),
-            **dict.fromkeys(["rule_outcome", "item_date"], _TEXT),
-        }
+def write_items(folder: Path, results: Results, columns: Mapping[str, str]) -> None:
+    """items.csv and items.parquet, in one pass that holds a few megabytes at a time.
+
+    `columns` are the benchmarks' own, each with its kind: str or int.
+    """
+    own = {
+        name: _COUNT if kind == "int" else _TEXT
+        for name, kind in columns.items()
+        if name not in _FIRST | _LAST
+    }
+    slices = {board.task: _slice_columns(results, board, own) for board in results.boards}
+    of_slices = {column: _TEXT for named in slices.values() for column in named.values()}
+    schema = pa.schema(_FIRST | own | of_slices | _LAST)
+    lines = (
+        _line(row, record, own, slices[row.task])
+        for row, records in results.rows()
+        for record in records
     )
-
-
-def item_lines(schema: pa.Schema, row: Row, records: Iterable[Record]) -> Iterator[Json]:
-    for record in map(Record.to_json, records):
-        fields = {
-            **record["slices"],
-            **record,
-            **(record["usage"] or {}),
-            "task": row.provenance["task"],
-            "source": row.provenance["source"],
-            "provider": row.provider,
-            "kind": row.kind,
-            "gold": record.get("answer"),
-            "correct": record["outcome"] == "correct",
-        }
-        yield {name: _encodable(fields.get(name)) for name in schema.names}
-
-
-def write_items(folder: Path, schema: pa.Schema, lines: Iterable[Json]) -> None:
-    """items.csv and items.parquet, in one pass that holds a few megabytes at a time."""
     with (
         csv_writer(folder / "items.csv", schema.names) as write_csv,
         replacing(folder / "items.parquet") as temporary,
@@ -63,9 +60,38 @@ def write_items(folder: Path, schema: pa.Schema, lines: Iterable[Json]) -> None:
         for group in _groups(lines):
             write_csv(group)
             columns = [
-                _column([line[field.name] for line in group], field.type) for field in schema
+                _column([line.get(field.name) for line in group], field.type) for field in schema
             ]
             parquet.write_table(pa.Table.from_arrays(columns, schema=schema))
+
+
+def _slice_columns(results: Results, board: Leaderboard, own: Json) -> dict[str, str]:
+    """The column of each slice that is text. A user's slice can have a name that is taken."""
+    first = board.rows[0]
+    fields = results.records[board.task, first.model][0].item.fields
+    return {
+        name: name if own.get(name) == _TEXT else f"slice_{name}"
+        for name in first.slices
+        if not (own.get(name) == _COUNT and isinstance(fields.get(name), int))
+    }
+
+
+def _line(row: Row, record: Record, own: Json, slices: Mapping[str, str]) -> Json:
+    found, item = record.to_json(), record.item
+    found |= (found["usage"] or {}) | {
+        "task": row.task,
+        "source": row.provenance["source"],
+        "provider": row.provider,
+        "kind": row.kind,
+        "gold": item.fields.get("answer"),
+        "correct": record.correct,
+    }
+    line = {name: found.get(name) for name in (*_FIRST, *_LAST)}
+    for name, kind in own.items():
+        value = item.fields.get(name)
+        line[name] = value if kind == _TEXT or isinstance(value, int) else None
+    line |= {column: item.slices.get(name) for name, column in slices.items()}
+    return {name: _encodable(value) for name, value in line.items()}
 
 
 def _groups(lines: Iterable[Json]) -> Iterator[list[Json]]:

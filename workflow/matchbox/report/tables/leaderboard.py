@@ -10,7 +10,7 @@ from matchbox.core.table import Cell, Table, columns_of, count_cell
 from matchbox.core.task import Reference
 from matchbox.core.wording import percent, span
 from matchbox.report.tables import notes
-from matchbox.report.tables.estimate import Estimate, answers_of, cost_cell, share_cell
+from matchbox.report.tables.accuracy import Estimate, answers_of, cost_cell, share_cell
 from matchbox.report.tables.headline import headline
 from matchbox.report.tables.variants import Variants
 from matchbox.scoring.row import Row

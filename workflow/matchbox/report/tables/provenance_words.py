@@ -21,6 +21,7 @@ def provenance(row: Row) -> dict[str, str]:
     # We saw every request but an imported row's, so only there can something be unknown.
     absent = NOT_RECORDED if row.kind == "imported" else NONE_SENT
     series, served = known.get("series"), ", ".join(known["served_models"])
+    judge = known.get("judge")
     times = dict.fromkeys(filter(None, [known["first_answer"], known["last_answer"]]))
     of_a_model = {
         "Endpoint": known["endpoint"] or NOT_RECORDED,
@@ -46,6 +47,7 @@ def provenance(row: Row) -> dict[str, str]:
         "Prompt text": known.get("prompt_template") or NOT_RECORDED,
         "Pictures": _named(known["pictures"]) if known["pictures"] else absent,
         "Scoring rule": known["scoring"],
+        "Judge": judge and f"{judge['name']} ({judge['model']}), for {judge['when']} answers",
         "Items, SHA-256": known["items_sha256"],
         "Pictures, SHA-256": known["pictures_sha256"],
         "Prompt, SHA-256": known["prompt_sha256"],

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from matchbox.core.table import Answers, Cell, Table, columns_of
 from matchbox.report.results import Results
 from matchbox.report.tables import notes
-from matchbox.report.tables.estimate import Difference, Estimate, answers_of
+from matchbox.report.tables.accuracy import Difference, Estimate, answers_of
 from matchbox.report.tables.leaderboard import MODEL, Leaderboard
 from matchbox.scoring.intervals import lowest_lead, wilson
 from matchbox.scoring.records import Record, by_item
