@@ -1,15 +1,13 @@
 """The CPU of a whole study, beside that of the first release, which is taken from git's history."""
 
 import json
-import subprocess
 import sys
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
+from last_release import RELEASE, last_release
 from measure import BASELINES, CHECKOUT, measure, model, project, row
 from stand_in import stand_in, take_sizes
 
-RELEASE = "1b5cb87"
 REGIMES = ["visual", "text", "read", "symbolic"]
 MODELS, PUZZLES, PROBLEMS, REPEATS, RUNS = 5, 40, 102, 2, 2
 
@@ -42,12 +40,7 @@ def run_s(checkout: Path, folder: Path) -> float:
 
 
 def main() -> None:
-    with TemporaryDirectory() as name, stand_in() as url:
-        released = Path(name)
-        archive = subprocess.check_output(["git", "-C", CHECKOUT, "archive", RELEASE])
-        subprocess.run(["tar", "-x", "-C", released], input=archive, check=True)
-        for checkout in (released, CHECKOUT):
-            measure([sys.executable, "-m", "compileall", "-q", "workflow"], checkout)
+    with last_release() as released, stand_in() as url:
         for work, target, cost_s in (
             ("5 models and a baseline on 5 tasks", "0.6 times", study_s),
             ("The default run", "no more", default_run_s),

@@ -21,12 +21,15 @@ class Picture:
         return cls(str(path), sha256(path.read_bytes()))
 
     def read(self) -> bytes:
-        path = Path(self.path)
-        data = path.read_bytes() if path.is_file() else b""
+        try:
+            with open(self.path, "rb", buffering=0) as file:  # noqa: PTH123, as it is per call
+                data = file.read()
+        except OSError:
+            data = b""
         # Otherwise an answer would be stored under the key of another picture.
         if sha256(data) != self.sha256:
             raise MatchboxError(
-                f"{os.path.normpath(path)} changed or went missing during the run; run again"
+                f"{os.path.normpath(self.path)} changed or went missing during the run; run again"
             )
         return data
 
