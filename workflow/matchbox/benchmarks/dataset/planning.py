@@ -9,7 +9,7 @@ from matchbox.benchmarks.dataset.prompting import default_prompt, own_prompt
 from matchbox.benchmarks.dataset.recipe import Layout, Prepared, Recipe, Source
 from matchbox.benchmarks.dataset.settings import GRADERS, ArxivMath, Dataset, Datasets
 from matchbox.benchmarks.dataset.sources import local_tables
-from matchbox.benchmarks.import_files import import_files
+from matchbox.benchmarks.import_files import import_files, import_name
 from matchbox.benchmarks.interface import Asking, Benchmark, Import, Offer
 from matchbox.config.schema import Config
 from matchbox.core.errors import MatchboxError
@@ -57,7 +57,7 @@ def plan(name: str, config: Config) -> Benchmark:
         prepared=[recipe.prepared.problems, recipe.prepared.version],
         sources=[path for source in local for path in local_tables(setting, source)],
         stages={"recipe": recipe},
-        imports=[Import(path.stem, path, name) for path in imports],
+        imports=[Import(import_name(path), path, name) for path in imports],
     )
 
 
@@ -154,4 +154,5 @@ def _task(name: str, entry: Dataset, preset: Preset, recipe: Recipe) -> Task:
             "credit": preset.credit,
             "caveat": preset.caveat,
         },
+        judged=True,
     )
