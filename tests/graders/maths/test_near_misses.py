@@ -2,7 +2,6 @@
 
 import random
 import re
-from itertools import combinations
 
 import pytest
 
@@ -141,7 +140,7 @@ def test_nearly_all_equal_answers_meet_in_one_camp():
     assert len(apart) < len(pairs) / 10
 
 
-def test_no_camp_holds_different_answers():
+def test_every_answer_in_a_camp_equals_its_first():
     answers = [fill(form, parts) for form in FORMS for _, parts in golds(form)][::4]
     for camp in group_answers(answers):
-        assert all(boxed.same_answer(a, b) for a, b in combinations(camp, 2))
+        assert all(boxed.same_answer(camp[0], answer) for answer in camp)

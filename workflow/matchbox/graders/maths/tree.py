@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 
 
 @dataclass(frozen=True, order=True, slots=True)
@@ -64,3 +65,8 @@ def quotient(top: Node, bottom: Node) -> Node:
 
 def subtraction(left: Node, right: Node) -> Node:
     return branch("add", left, branch("negate", right))
+
+
+def scaled(value: Node, factor: Fraction | int) -> Node:
+    top = product(branch("braces", value), number(factor.numerator))
+    return quotient(top, number(factor.denominator))

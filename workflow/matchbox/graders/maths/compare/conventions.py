@@ -1,37 +1,45 @@
 """Notation whose meaning is a matter of convention, so that only the other answer can settle it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from matchbox.graders.maths.compare.asymptotics import is_order
 from matchbox.graders.maths.parse.binding import bind_alone
 from matchbox.graders.maths.parse.claim import COLLECTIONS
 from matchbox.graders.maths.parse.conditions import TESTS
 from matchbox.graders.maths.parse.variables import NUMBER_SETS, free_variables
-from matchbox.graders.maths.tree import Node, branch
+from matchbox.graders.maths.tree import Node, branch, number, product
 
 _CONTAINERS = (*COLLECTIONS, *TESTS, "brackets", "braces", "negate", "operation")
+_OPTIONS = set("ABCDE")
 _CONSTANT_LETTERS = set("φγτωGj")
 
 
 def other_readings(gold: Node, answer: Node) -> Iterator[tuple[Node, Node]]:
     """Pairs of trees that may be meant, where the literal ones differ."""
-    for read in (_silent_marks, _binomials, _floors):
-        if (reading := read(gold, answer, True)) != gold:
-            yield reading, answer
-        if (reading := read(answer, gold, False)) != answer:
-            yield gold, reading
+    if (reading := _silent_marks(gold, answer)) != gold:
+        yield reading, answer
+    if (reading := _silent_marks(answer, gold)) != answer and not _is_share(gold, answer):
+        yield gold, reading
+    if (reading := _conventional(gold, answer)) != gold:
+        yield reading, answer
+    if (reading := _conventional(answer, gold)) != answer:
+        yield gold, reading
 
 
-def _silent_marks(side: Node, other: Node, is_gold: bool) -> Node:
-    """25 may be silent on the sign of 25%, 25° or 25₈. But 0.25 is a share, and π/4 is radians."""
+def _silent_marks(side: Node, other: Node) -> Node:
+    """25 may be silent on the sign of 25%, 25° or 25₈. But π/4 is in radians."""
     bound, plain = bind_alone(side), bind_alone(other)
     if any(map(_is_marked, plain.walk())) or "π" in plain.symbols():
         return side
-    is_share = plain.kind == "divide" and all(arg.is_whole_number for arg in plain.args)
-    is_share = is_share and int(plain.args[0].text) < int(plain.args[1].text)
-    if not is_gold and bound.kind == "percent" and (is_share or plain.text.lstrip("0")[:1] == "."):
-        return side
     return without_marks(bound) if any(map(_is_marked, bound.walk())) else side
+
+
+def _is_share(gold: Node, answer: Node) -> bool:
+    """A gold answer of 0.25 or 1/4 is no number of percent."""
+    plain = bind_alone(gold)
+    terms = [int(arg.text) for arg in plain.args if arg.is_whole_number]
+    is_proper = plain.kind == "divide" and len(terms) == 2 and terms[0] < terms[1]
+    return answer.has({"percent"}) and (is_proper or plain.text.lstrip("0")[:1] == ".")
 
 
 def _is_marked(node: Node) -> bool:
@@ -45,30 +53,24 @@ def without_marks(node: Node) -> Node:
     return node.with_args(*map(without_marks, node.args)) if node.kind in _CONTAINERS else node
 
 
-def _binomials(side: Node, other: Node, _: bool) -> Node:
-    """C_n^k, unless the other side has a C of its own."""
-
-    def read(node: Node) -> Node:
-        match node:
-            case Node("power", (Node("subscript", (Node("symbol", _, "C"), top)), bottom)):
-                return branch("binomial", top, bottom)
-        return node
-
-    return side if "C" in other.symbols() else _rewritten(side, read)
-
-
-def _floors(side: Node, other: Node, _: bool) -> Node:
-    """[x], beside ⌊x⌋."""
-
-    def read(node: Node) -> Node:
-        is_square = node.kind == "brackets" and node.text == "[]" and len(node.args) == 1
-        return branch("floor", *node.args) if is_square else node
-
-    return _rewritten(side, read) if other.has({"floor"}) and not side.has({"floor"}) else side
-
-
-def _rewritten(node: Node, read: Callable[[Node], Node]) -> Node:
-    return read(node.with_args(*(_rewritten(arg, read) for arg in node.args)))
+def _conventional(node: Node, other: Node) -> Node:
+    """Each reading is tried only where the other side gives no sign of the literal one."""
+    node = node.with_args(*(_conventional(arg, other) for arg in node.args))
+    match node:
+        case Node("power", (Node("subscript", (Node("symbol", _, "C"), n)), k)):
+            return node if "C" in other.symbols() else branch("binomial", n, k)
+        case Node("brackets", (inside,), "[]") if other.has({"floor"}):
+            return branch("floor", inside)
+        case Node("add", (Node("run", (digits, Node(_, _, "e"))), Node("negate") as power)):  # 3e-5
+            scientific = product(digits, branch("power", number(10), power))
+            return node if other.symbols() or digits.kind != "number" else scientific
+        case Node("run", (Node("symbol", _, name), Node("brackets", (_, _, *_)) as point)):
+            return point if name.isupper() and not other.has({"run"}) else node  # the point P(1, 2)
+        case Node("run", letters) if other.kind == "list" and all(
+            x.text in _OPTIONS for x in letters
+        ):
+            return branch("list", *letters)  # the options AC
+    return node
 
 
 def unknown_notation(gold: Node, answer: Node) -> str | None:

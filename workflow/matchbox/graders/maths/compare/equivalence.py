@@ -10,7 +10,7 @@ from matchbox.graders.maths.compare.pairing import distinct, in_any_order, in_or
 from matchbox.graders.maths.compare.regions import can_be_region, is_region, region_difference
 from matchbox.graders.maths.compare.rewriting import expand
 from matchbox.graders.maths.compare.scalars import same_relations, scalar_difference
-from matchbox.graders.maths.compare.wording import are_spelled, spelling_difference
+from matchbox.graders.maths.compare.wording import check_figures, spelling_difference
 from matchbox.graders.maths.limits import Budget, UndecidableError
 from matchbox.graders.maths.parse.claim import COLLECTIONS
 from matchbox.graders.maths.parse.conditions import TESTS
@@ -64,9 +64,12 @@ class Comparison:
                 return differ and "the groups have different factors"
         if {gold.kind, answer.kind} & {"ratio", "clock"}:
             return self._of_colons(gold, answer)
-        if are_spelled(gold, answer):
+        if "text" in (gold.kind, answer.kind):
             return spelling_difference(gold, answer)
-        return self._of_one_shape(gold, answer)
+        difference = self._of_one_shape(gold, answer)
+        if not difference:
+            check_figures(gold, answer)
+        return difference
 
     def _of_collections(self, gold: Node, answer: Node) -> str | None:
         """A set may name a member twice, unless the gold answer does so to count it."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import permutations, product
+from itertools import permutations
 
 from matchbox.graders.maths.compare.rewriting import sort_operands
 from matchbox.graders.maths.parse.binding import bind_alone
@@ -26,8 +26,10 @@ def same_names(gold: Claim, answer: Claim) -> bool:
     ]
     if all(letters) and max(map(len, letters)) > 1:  # x = y = 2
         return letters[0] == letters[1]
-    pairs = list(product(gold.names, answer.names))
-    return not pairs or any(_same_name(a, b) or _same_name(b, a) for a, b in pairs)
+    fewer, more = sorted((gold.names, answer.names), key=len)
+    if fewer and len(fewer) < len(more) and gold.left == "side":
+        return False
+    return all(any(_same_name(a, b) or _same_name(b, a) for b in more) for a in fewer)
 
 
 def _same_name(a: Node, b: Node) -> bool:

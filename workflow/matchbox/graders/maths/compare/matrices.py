@@ -10,6 +10,8 @@ _MAX_DETERMINANT = 4
 
 
 def multiply_out(node: Node) -> Node:
+    if node.kind == "matrix" and _size(node) == (1, 1):
+        return node.args[0].args[0]
     if node.kind not in ("add", "multiply", "divide", "negate", "power", "det"):
         return node
     args = [multiply_out(arg) for arg in node.args]
@@ -22,6 +24,8 @@ def multiply_out(node: Node) -> Node:
             return _times(quotient(number(1), scalar), array)
         case "power", [array, Node("symbol", _, "T")]:
             return _matrix(list(zip(*_rows(array), strict=True)))
+        case "power", [Node("matrix") as matrix, Node("number", _, "2" | "3" | "4" as times)]:
+            return multiply_out(product(*[matrix] * int(times)))
         case "det", [array]:
             return _determinant(_rows(array))
         case "multiply", [result, *others] if sum(arg.kind == "brackets" for arg in args) < 2:
@@ -31,11 +35,13 @@ def multiply_out(node: Node) -> Node:
         case "add", _ if all(map(_is_array, args)) and len(set(map(_size, args))) == 1:
             rows = zip(*map(_rows, args), strict=True)
             return _matrix([tuple(branch("add", *e) for e in zip(*r, strict=True)) for r in rows])
+    if node.has({"matrix"}):
+        raise UndecidableError("it does arithmetic on matrices that is not read")
     return node
 
 
 def as_tuple(node: Node) -> Node:
-    """Beside brackets, one row or one column is a tuple, and any other matrix is [[a, b], [c, d]]."""
+    """Beside brackets, a row or a column is a tuple, and any other matrix is [[a, b], [c, d]]."""
     if node.kind != "matrix":
         return node
     if 1 in _size(node):

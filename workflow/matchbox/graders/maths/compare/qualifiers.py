@@ -1,13 +1,13 @@
 """Compare the conditions under which two claims are made."""
 
 from matchbox.graders.maths.compare.equivalence import Comparison
-from matchbox.graders.maths.compare.numeric.points import INTEGER_LETTERS
+from matchbox.graders.maths.compare.regions import over_integers
 from matchbox.graders.maths.limits import Budget, UndecidableError
 from matchbox.graders.maths.parse.binding import bind
 from matchbox.graders.maths.parse.claim import Claim
 from matchbox.graders.maths.parse.conditions import conjuncts, domains
 from matchbox.graders.maths.parse.names import variables_of
-from matchbox.graders.maths.tree import Node, branch, symbol
+from matchbox.graders.maths.tree import Node, branch
 
 
 def check_conditions(gold: Claim, answer: Claim, budget: Budget) -> None:
@@ -47,8 +47,6 @@ def _differ(gold: Node, answer: Node, stated: dict[Node, str], budget: Budget) -
     letters = variables_of(gold)
     if letters != variables_of(answer):
         return True
-    for letter in map(symbol, sorted(letters)):
-        if letter.text in INTEGER_LETTERS and stated.get(letter) not in ("ℝ", "ℚ", "ℂ"):
-            is_whole = Node("relation", (letter, symbol("ℤ")), "∈")
-            gold, answer = (side.with_args(*side.args, is_whole) for side in (gold, answer))
-    return bool(Comparison(budget).difference(*bind(gold, answer)))
+    whole = letters - {letter.text for letter, domain in stated.items() if domain not in "ℤℕ"}
+    bound = bind(over_integers(gold, whole), over_integers(answer, whole))
+    return bool(Comparison(budget).difference(*bound))

@@ -7,9 +7,10 @@ from itertools import combinations
 
 from matchbox.graders.maths.compare.numeric.arithmetic import Number
 from matchbox.graders.maths.compare.numeric.evaluator import Evaluator, infinity_sign
+from matchbox.graders.maths.compare.numeric.points import INTEGER_LETTERS
 from matchbox.graders.maths.compare.numeric.probing import find_difference
 from matchbox.graders.maths.limits import Budget, UndecidableError
-from matchbox.graders.maths.parse.conditions import TESTS
+from matchbox.graders.maths.parse.conditions import TESTS, conjuncts, domains
 from matchbox.graders.maths.parse.variables import NUMBER_SETS, bound_variable, free_variables
 from matchbox.graders.maths.tree import Node, branch, symbol
 
@@ -31,7 +32,18 @@ def can_be_region(node: Node) -> bool:
     return is_region(node) or pair or node.kind == "set" or node.text in NUMBER_SETS
 
 
+def over_integers(test: Node, letters: set[str]) -> Node:
+    """The test, for whole values only of those of the letters that usually have such."""
+    whole = sorted(letters & INTEGER_LETTERS)
+    return branch("all", test, *(Node("relation", (symbol(n), symbol("ℤ")), "∈") for n in whole))
+
+
 def region_difference(gold: Node, answer: Node, budget: Budget) -> str | None:
+    if gold.kind in TESTS and answer.kind in TESTS:
+        stated = {*domains(gold).items(), *domains(answer).items()}
+        if stated and all(whole in ("ℤ", "ℕ") for _, whole in stated):  # n ≥ 3 is silent on that
+            letters = {letter.text for letter, _ in stated}
+            gold, answer = over_integers(gold, letters), over_integers(answer, letters)
     if gold.kind in TESTS and answer.kind in TESTS and len(free_variables(gold, answer)) > 1:
         sets = [branch("builder", _subject(gold, set()), test) for test in (gold, answer)]
         if (
@@ -92,8 +104,8 @@ def _members(region: Node, probes: list[Number], at: Evaluator) -> list[bool]:
     if any(inside) or region.kind != "builder" or at.point:
         return inside
     head, test = region.args
-    if test.kind == "any" and len(test.args) == 1:
-        either = branch("builder", head, branch("any", *test.args[0].args))
+    if test.kind == "all":
+        either = branch("builder", head, branch("any", *conjuncts(test)))
         return [at.contains(either, probe) for probe in probes]
     return inside
 

@@ -102,10 +102,7 @@ def same_relations(gold: Node, answer: Node, budget: Budget) -> bool:
         is_alike = sign == other_sign and sign in "<≤=≠"
         return None if is_alike and are_proportional(left, right, budget, sign in "<≤") else "no"
 
-    relations = [
-        conjuncts(side.args[0] if side.kind == "any" and len(side.args) == 1 else side)
-        for side in (gold, answer)
-    ]
+    relations = conjuncts(gold), conjuncts(answer)
     if any(part.kind != "relation" for parts in relations for part in parts):
         return False
     return not in_any_order(*relations, difference)

@@ -22,7 +22,7 @@ from matchbox.graders.maths.parse.binding import bind_alone
 from matchbox.graders.maths.parse.claim import COLLECTIONS, Claim
 from matchbox.graders.maths.parse.conditions import TESTS
 from matchbox.graders.maths.parse.variables import NUMBER_SETS, free_variables
-from matchbox.graders.maths.tree import Node, number, product, quotient
+from matchbox.graders.maths.tree import Node, number, quotient, scaled
 
 _CONTAINERS = (
     *COLLECTIONS,
@@ -44,8 +44,7 @@ def signatures(claim: Claim) -> Iterator[Hashable]:
     value = bind_alone(with_definitions(claim, Claim(number(0))))
     readings = {value, without_marks(value)}
     if claim.unit and not claim.is_plural:
-        scale = claim.unit.scale
-        readings.add(quotient(product(value, number(scale.numerator)), number(scale.denominator)))
+        readings.add(bind_alone(scaled(value, claim.unit.scale)))
     if claim.left != "side":
         yield from (_key(reading, 1, budget) for reading in readings)
     if has_free_letters(claim):

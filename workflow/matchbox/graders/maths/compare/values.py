@@ -1,5 +1,7 @@
 """Compare the values of two claims, in their units and with what they define."""
 
+from fractions import Fraction
+
 from matchbox.graders.maths.compare.conventions import other_readings, unknown_notation
 from matchbox.graders.maths.compare.equivalence import Comparison
 from matchbox.graders.maths.compare.scalars import is_rounding
@@ -10,7 +12,7 @@ from matchbox.graders.maths.parse.formulas import cases, explain_unread
 from matchbox.graders.maths.parse.names import variables_of
 from matchbox.graders.maths.parse.parsing import check_tree
 from matchbox.graders.maths.read.units import RADIAN
-from matchbox.graders.maths.tree import Node, branch, number, product, quotient
+from matchbox.graders.maths.tree import Node, branch, scaled
 
 _MAX_DEFINITIONS = 4
 
@@ -20,8 +22,7 @@ def value_difference(gold: Claim, answer: Claim, budget: Budget) -> str | None:
         return "the units measure different things"
     expected, given = with_definitions(gold, answer), with_definitions(answer, gold)
     if gold.unit and answer.unit and gold.unit != answer.unit:
-        ratio = answer.unit.scale / gold.unit.scale
-        given = _scaled(given, quotient(number(ratio.numerator), number(ratio.denominator)))
+        given = _converted(given, answer.unit.scale / gold.unit.scale)
     if expected == given:
         return None
     explain_unread(branch("list", expected, given))
@@ -59,10 +60,10 @@ def _are_commensurable(one: Claim, other: Claim) -> bool:
     )
 
 
-def _scaled(value: Node, factor: Node) -> Node:
+def _converted(value: Node, factor: Fraction) -> Node:
     if value.kind in COLLECTIONS:
-        return value.with_args(*(_scaled(member, factor) for member in value.args))
-    return product(branch("braces", value), factor)
+        return value.with_args(*(_converted(member, factor) for member in value.args))
+    return scaled(value, factor)
 
 
 def with_definitions(side: Claim, other: Claim) -> Node:

@@ -5,32 +5,43 @@ from matchbox.graders.maths.parse.claim import Claim
 from matchbox.graders.maths.read.vocabulary import stem
 from matchbox.graders.maths.tree import Node
 
-
-def are_spelled(gold: Node, answer: Node) -> bool:
-    """Whether the order of their letters matters, as in PQRS or "cat", and not in nk or abc."""
-    if "text" in (gold.kind, answer.kind):
-        return True
-    a, b = _letters(gold), _letters(answer)
-    if not a or sorted(a) != sorted(b) or a == b:
-        return False
-    is_word = len(a) > 2 and bool(set(a) & set("aeiou")) and max(a) > "e"
-    return a.isupper() or (a.islower() and is_word)
+_REORDERING = {"permutation", "order", "cyclic", "symmetric", "versa"}
 
 
 def spelling_difference(gold: Node, answer: Node) -> str | None:
     a, b = spelling_of(gold), spelling_of(answer)
     if a and a == b:
         return None
-    if "text" not in (gold.kind, answer.kind):
-        raise UndecidableError("it has the same letters in another order")
     if max(len(a), len(b)) > 1:
         raise UndecidableError("it is prose, in other words than the gold answer's")
     return "the words differ"
 
 
+def check_figures(gold: Node, answer: Node) -> None:
+    """Raise where equal values may not be arithmetic at all: PQRS and PRQS, 3 × 4 and 2 × 6."""
+    a, b = _letters(gold), _letters(answer)
+    is_word = len(a) > 2 and a.islower() and set(a) & set("aeiou") and max(a) > "e"  # not abc
+    if a and b and a != b and (a.isupper() or is_word):
+        raise UndecidableError("it has the same letters in another order")
+    theirs, ours = _figures(gold), _figures(answer)
+    if theirs and ours and gold.kind == answer.kind and sorted(theirs) != sorted(ours):
+        raise UndecidableError("it has other figures, which come to the same as arithmetic")
+
+
 def spelling_of(node: Node) -> tuple[str, ...]:
     words = node.text.split() if node.kind == "text" else _letters(node).lower().split()
     return tuple(map(stem, words))
+
+
+def _figures(node: Node) -> list[str]:
+    """Those of a range, a score, a size or a date, which look like arithmetic left undone."""
+    parts = [part for part in node.walk() if part.kind not in (node.kind, "negate")]
+    is_undone = node.kind in ("add", "multiply") or (
+        node.kind == "divide" and len(parts) > 2 and node.args[1].kind == "number"
+    )
+    return (
+        [part.text for part in parts] if is_undone and all(p.is_whole_number for p in parts) else []
+    )
 
 
 def _letters(node: Node) -> str:
@@ -48,6 +59,10 @@ def check_words(gold: Claim, answer: Claim) -> None:
             and not set(other.nouns) <= {*one.words, *one.nouns}
         ):
             raise UndecidableError("one has a unit, and the other counts something else")
+    if gold.is_plural and _REORDERING & (
+        {*gold.words, *gold.nouns} ^ {*answer.words, *answer.nouns}
+    ):
+        raise UndecidableError("only one of them allows other orders")
     if not (_says_all(gold, answer) or _says_all(answer, gold)):
         raise UndecidableError("its words differ from the gold answer's")
 

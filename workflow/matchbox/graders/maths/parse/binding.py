@@ -92,6 +92,13 @@ def _apply(head: Node, args: tuple[Node, ...]) -> Node:
     return Node(head.text, args)
 
 
+def _indices(base: Node, index: Node) -> tuple[Node, ...]:
+    """Those of a_{i,j} and of a_{ij}, which is not a_{ji}. The subscript of ℤ_{mn} is a product."""
+    are_letters = index.kind == "multiply" and all(arg.kind == "symbol" for arg in index.args)
+    is_listed = index.kind == "set" or (are_letters and base.text not in ("ℤ", "Z", "C"))
+    return index.args if is_listed else ()
+
+
 def _progression(kind: str, parts: tuple[Node, ...]) -> Node:
     """The terms before the dots, and the one after them or else ∞. Later terms stand apart."""
     dots = parts.index(_DOTS)
@@ -138,6 +145,8 @@ class _Binder:
             case "subscript", _, _ if all(a.kind in ("symbol", "number") for a in args):
                 if args[0].kind == "symbol" and args[0].text not in self.sequences:
                     return symbol(f"{args[0].text}_{args[1].text}")
+            case "subscript", _, _ if indices := _indices(args[0], args[1]):
+                return node.with_args(args[0], *indices)
             case "add" | "multiply", _, _ if _DOTS in args:
                 return _progression(node.kind, args)
         return node.with_args(*args)

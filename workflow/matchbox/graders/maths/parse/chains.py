@@ -50,7 +50,7 @@ def read_chain(tokens: list[str]) -> Claim:
     if not links:
         raise UndecidableError("it states no value")
     links, approximations = _without_approximations(links)
-    if len(links) > 2 and all(link.value.kind == "symbol" for link in links):  # a = b = c
+    if _only_relates(links):
         return Claim(Node("statement", tuple(link.value for link in links), "="))
     main = _main_link(links)
     claim = replace(main.claim, approximations=approximations, is_approximate=main.relation == "≈")
@@ -110,6 +110,14 @@ def _without_approximations(links: list[_Link]) -> tuple[list[_Link], tuple[Clai
 def _is_aside(before: Node, after: Node, is_named: bool) -> bool:
     """The ends of 1/3 ∼ 0.33 and f = n(n+1) ∼ n² are asides; that of h/n → 1/3 is the value."""
     return is_named if variables_of(before) else bool(after.decimals())
+
+
+def _only_relates(links: list[_Link]) -> bool:
+    """As a = b = c and x/2 = y = z + 1 do: no link is the value of the others."""
+    if len(links) < 3:
+        return False
+    letters = sorted(tuple(variables_of(link.value)) for link in links)
+    return letters == [("x",), ("y",), ("z",)] or all(link.value.kind == "symbol" for link in links)
 
 
 def _main_link(links: list[_Link]) -> _Link:

@@ -23,7 +23,10 @@ def join(claims: list[Claim], joiners: list[str]) -> Claim:
     if _are_cases(claims):
         value = cases([(c.value, c.condition) for c in claims if c.condition])
         return replace(first, value=value, condition=None)
-    if any(value.kind in TESTS for value in values) and (region := _region(claims, joiners)):
+    is_mixed = len({value.text == "∪" for value in values}) > 1  # x = 1 or x ∈ [2, 3]
+    if (is_mixed or any(value.kind in TESTS for value in values)) and (
+        region := _region(claims, joiners)
+    ):
         return region
     if all(_dressed_alike(first, claim) for claim in claims) and len(set(conditions)) == 1:
         return replace(first, value=branch(kind, *values))
@@ -91,15 +94,16 @@ def _region(claims: list[Claim], joiners: list[str]) -> Claim | None:
     if not is_stated and (len(names) > 1 or not claims[0].names):
         return None
     if not is_stated:
-        subject = next(variables_of(c.value) for c in claims if c.value.kind in TESTS)
-        tests = [test.replace({symbol(""): symbol(min(subject))}) for test in tests]
+        subject = next((variables_of(c.value) for c in claims if c.value.kind in TESTS), {"x"})
+        tests = [test.replace({symbol(""): symbol(min(subject, default="x"))}) for test in tests]
     has_point = any(test.text == "=" for test in tests)
     groups: list[list[Node]] = [[]]
     for test, joiner in zip(tests, joiners, strict=True):
         if groups[-1] and (joiner == '"or' or has_point or ('"or' in joiners and joiner == ",")):
             groups.append([])
         groups[-1].append(test)
-    value = branch("any", *(branch("all", *group) for group in groups))
+    options = [branch("all", *group) for group in groups]
+    value = branch("any", *options) if options[1:] else options[0]
     return replace(claims[0], value=value, names=claims[0].names if len(names) == 1 else ())
 
 

@@ -7,19 +7,23 @@ from itertools import takewhile
 from matchbox.graders.maths.parse.claim import Claim
 from matchbox.graders.maths.parse.formulas import formula_or_unread
 from matchbox.graders.maths.read.brackets import find
+from matchbox.graders.maths.read.notation import is_symbol
 from matchbox.graders.maths.read.phrases import ORDINALS, SCALES
 from matchbox.graders.maths.read.units import Unit, base_unit, unit_named
 from matchbox.graders.maths.read.vocabulary import (
     ANNOUNCERS,
     INTRODUCTIONS,
     MODIFIERS,
+    PROPERTIES,
     gist,
     is_word,
     stem,
+    words,
 )
-from matchbox.graders.maths.tree import Node, branch, number, product, quotient
+from matchbox.graders.maths.tree import Node, branch, number, quotient, scaled, symbol
 
 _MAX_TAIL = 12  # tokens after a value
+_EVERY_NUMBER = words("all any every integer integers number numbers")
 _CLOCK = re.compile(r'(\d\d?)(?:(?: : |\.)(\d\d))?(?: : (\d\d))? "(am|pm|oclock)')
 _DIGITS_IN_NOUN = re.compile(r'("genus|"degree|"rank|"order|"dimension) (?:- )?([0-9]+)(?= ")')
 _POWER_WORDS = [
@@ -36,6 +40,10 @@ _FRACTION_WORD = re.compile("(?:if|ix|[^g]h|en|ed|and|ur|on|in)ths?$")  # fifths
 
 def read_quantity(tokens: list[str]) -> Claim:
     """Words that might change the value are left in it, so that it stays unread."""
+    said = [token for token in tokens if token not in _EVERY_NUMBER]
+    letters = [token for token in said if is_symbol(token)]
+    if len(said) == len(letters) + 1 <= 2 and (kind := PROPERTIES.intersection(said)):  # all odd n
+        return replace(_in_words(list(kind)), names=tuple(map(symbol, letters)))
     if all(map(is_word, tokens)):
         return _in_words(tokens)
     lead = _introduction(tokens)
@@ -91,8 +99,9 @@ def _with_word(claim: Claim, found: re.Match[str]) -> Claim | None:
     is_preposition = word == "in" and found.string[found.end() :].startswith(' "')
     unit = None if is_preposition else unit_named(word)
     if word in SCALES and power == 1 and not claim.nouns:
-        return replace(claim, value=product(branch("braces", claim.value), number(SCALES[word])))
-    is_noun = f'"{word}' not in MODIFIERS and re.search("[aeiouy]", word)
+        return replace(claim, value=scaled(claim.value, SCALES[word]))
+    is_count = word == "times" and found.end() == len(found.string)
+    is_noun = is_count or (f'"{word}' not in MODIFIERS and re.search("[aeiouy]", word))
     if not unit and (not is_noun or _FRACTION_WORD.search(word)):
         return None
     if not unit and (power == 1 or per in ('"a', '"an', '"each', '"every')):
@@ -108,6 +117,5 @@ def _plus(large: Claim, small: Claim | None) -> Claim | None:
     if not (small and large.unit and small.unit) or large.unit.dimensions != small.unit.dimensions:
         return None
     ratio = small.unit.scale / large.unit.scale
-    part = quotient(product(small.value, number(ratio.numerator)), number(ratio.denominator))
-    total = branch("add", large.value, part)
+    total = branch("add", large.value, scaled(small.value, ratio))
     return replace(large, value=total, nouns=large.nouns + small.nouns) if ratio < 1 else None

@@ -66,7 +66,7 @@ SPELLINGS = (
     \int ∫
     \quad \qquad
     - − – — ‐ ‑ ‒ ﹣
-    * \cdot \times \ast \star \bullet \cdotp · ⋅ ∙ × ∗ ⋆ • ✕ ⨯
+    * \cdot \times \ast \star \bullet \cdotp · ⋅ ∙ × ∗ ⋆ • ✕
     / \div ÷ ∕ ⁄ \slash
     ± \pm
     ∓ \mp
@@ -115,10 +115,11 @@ SPELLINGS = (
     . 。
     : \colon ∶
     … \dots \ldots \cdots \dotsc \dotsb ... ⋯
-    ° \degree \textdegree º ˚
+    ° \degree \textdegree º ˚ 度
     % \% \percent
     ' \prime ′ ’
     l \ell ℓ
+    i \imath
     ε ϵ
     φ ϕ
     θ ϑ
@@ -132,8 +133,10 @@ SPELLINGS = (
     "$ \$ \textdollar
     "€ € \euro
     "£ £ \pounds
-    "¥ ¥ ￥ \yen
+    "¥ ¥ ￥ 元 \yen
     "¢ ¢
+    "items 个 种 条 只 人 名 次 张
+    "m 米
     """)
 )
 

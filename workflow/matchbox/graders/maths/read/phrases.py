@@ -15,7 +15,7 @@ _CARDINALS = {word: n for n, word in enumerate(_UNITS.split())} | {
 _PLACES = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
 ORDINALS = {word: n for n, word in enumerate(_PLACES.split(), 1)}
 SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
-SCALES["trillion"] = 10**12
+SCALES |= {"trillion": 10**12, "lakh": 10**5, "crore": 10**7}
 _PARTS = {word: n for word, n in ORDINALS.items() if n > 2} | {"half": 2, "halve": 2, "quarter": 4}
 
 _BELOW_100 = "(?:{})(?:[ -](?:{}))?|{}".format(
@@ -43,7 +43,8 @@ _PHRASES = {
     "respectively": "",
     "up to (isomorphism|equivalence|conjugacy|symmetry)|almost (surely|everywhere)": "",
     "(positive |plus )?infinity|infinite|infinitely many|unbounded": "∞",
-    "(the )?empty set|(there (is|are) )?no (real |integer )?(solution|root)s?( exists?)?": "∅",
+    "none(?! )|(the )?empty set": "∅",
+    "(there (is|are) )?no (real |integer )?(solution|root)s?( exists?)?": "∅",
     "(all|any) real numbers? except( for)?": "ℝ ∖",
     "(all|any) real numbers?|all reals": "ℝ",
     "all (positive integers|natural numbers)": "ℕ",
@@ -53,6 +54,7 @@ _PHRASES = {
     "does not exist|doesn't exist": '"dne',
     "not possible": '"impossible',
     "(has (a|the) winning strategy|(can |will )?(always )?wins?)( the game)?(?! )": '"wins',
+    f"an?(?= ({'|'.join(_PARTS)})(?! ))": '"one',
     "negative|minus": "-",
     "percent|per cent|pct": "%",
     "degrees|degree(?! )|deg(?! )": "°",
@@ -72,6 +74,12 @@ def _over_words(pattern: str) -> re.Pattern[str]:
 
 _PHRASE = _over_words("|".join(f"(?P<p{i}>{phrase})" for i, phrase in enumerate(_PHRASES)))
 _NUMBER = _over_words(_SPELLED)
+# What translating leaves over, and the "and" of 2 hours and 30 minutes.
+_IDLE = re.compile(
+    r'\(  \)|, (?=[=≈] )|(?<==) ,|12 (?=12 "[ap]m)|° (?=°)'
+    r'|(?:(?<="hour )|(?<="hours )|(?<="feet ))"and (?=\d+ "(?:min|inch))'
+    r'|(?<="minutes )"and (?=\d+ "sec)'
+)
 
 
 def translate_phrases(tokens: list[str]) -> list[str]:
@@ -79,7 +87,7 @@ def translate_phrases(tokens: list[str]) -> list[str]:
         return tokens
     text = _PHRASE.sub(lambda found: _MEANINGS[str(found.lastgroup)], " ".join(tokens))
     text = _NUMBER.sub(_in_digits, text)
-    return re.sub(r'\(  \)|, (?=[=≈] )|(?<==) ,|12 (?=12 "[ap]m)', "", text).split()
+    return _IDLE.sub("", text).split()
 
 
 def _in_digits(found: re.Match[str]) -> str:

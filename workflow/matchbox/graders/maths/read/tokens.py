@@ -32,7 +32,7 @@ def tokenise_both(gold: str, answer: str) -> tuple[list[str], list[str]]:
 
 
 def letters_of(tokens: list[str]) -> tuple[str, ...]:
-    """The same whichever letters are set upright, as for 5km and 5 \\text{km}."""
+    """The same whichever letters are set upright, as the km of 5km may be."""
     return tuple(piece for token in tokens for piece in (token[1:] if is_word(token) else [token]))
 
 
@@ -56,7 +56,9 @@ def _tokenise(text: str, commas: Commas) -> tuple[str, ...]:
     if max(accumulate((t in OPENERS) - (t in CLOSERS) for t in tokens), default=0) > MAX_DEPTH:
         raise UndecidableError(f"it nests more than {MAX_DEPTH} levels deep")
     while tokens:
-        if tokens[-1] in (".", ",", ";", "\\\\") or (len(tokens) == 2 and tokens[1] == ")" and tokens[0].isalpha()):
+        if tokens[-1] in (".", ",", ";", "\\\\") or (
+            len(tokens) == 2 and tokens[1] == ")" and tokens[0].isalpha()
+        ):
             tokens.pop()
         elif is_enclosed(tokens, "{") and not _is_plain_set(tokens):
             tokens = tokens[1:-1]

@@ -77,6 +77,9 @@ _DEFINITIONS = """
     £ gbp
     ¥ yuan yen
     rad radian
+    kb kilobyte
+    mb megabyte
+    gb gigabyte
     unit
 """
 

@@ -31,6 +31,7 @@ INTRODUCTIONS = words(
     " sum constant exponent threshold critical radius area variance asymptotically of set interval"
     " group tuple pair option choice namely number integer prime order cyclic winner"
     " profit loss gain increase decrease length height width distance speed volume perimeter"
+    " solution unique player"
 )
 ANNOUNCERS = words(
     "exactly precisely has have admits contains needs requires get obtain takes costs"
@@ -44,9 +45,10 @@ MODIFIERS = words(
     " tripled half halved halves third thirds quarter quarters squared cubed factorial root power"
     " inverse reciprocal negative negated divided multiplied choose dozen dozens hundred hundreds"
     " thousand thousands million millions billion billions trillion excluded excluding onwards"
-    " onward upwards up to is are log fails impossible per except without"
+    " onward upwards up to is are log fails impossible per except without tens"
 )
-DENIALS = words("not no never cannot isn't neither nor")
+# A heading with one of these is not about the answer.
+DENIALS = words("not no never cannot isn't neither nor half twice reciprocal")
 _WEAKENERS = words("bound approximate approximation estimate error")
 _SHARP = words("sharp tight best optimal exact")
 DOUBTS = words(
