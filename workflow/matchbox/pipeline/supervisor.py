@@ -114,6 +114,8 @@ class Supervisor:
     def _interrupt(self, number: int) -> None:
         if not self._interrupted:
             self._interrupted = True
+            if self._watcher:
+                self._watcher.interrupted = True
             logging.disable()  # Snakemake would report each stopped job as an error
             stop_scripts(str(SCRIPTS))
             raise KeyboardInterrupt

@@ -1,6 +1,7 @@
 """Show what the jobs say and how far they are. It goes by files, so it also serves a cluster."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -12,11 +13,16 @@ from matchbox.pipeline.terminal.meter import Meter
 from matchbox.pipeline.terminal.screen import choose_screen
 
 _EVERY_S = 0.25
+# What Python prints when Ctrl-C finds a job that is still starting.
+_TRACE = re.compile(
+    r"\s|Traceback|Fatal Python|Python runtime|\w*(Interrupt|Error)|During|The above|$"
+)
 
 
 class Watcher:
     def __init__(self, state: RunState, logs: Path, on_tick: Callable[[], None]) -> None:
         self.errors: list[str] = []
+        self.interrupted = False
         self._state, self._logs, self._on_tick = state, logs, on_tick
         self._earlier = dict(self._log_versions())
         self._read_up_to: dict[str, int] = {}
@@ -64,6 +70,6 @@ class Watcher:
                     text, newline, _ = log.read().rpartition(b"\n")
                 self._read_up_to[name] = start + len(text + newline)
                 for line in text.decode(errors="replace").splitlines():
-                    if line not in self._said:
+                    if line not in self._said and not (self.interrupted and _TRACE.match(line)):
                         self._said.add(line)
                         yield line
