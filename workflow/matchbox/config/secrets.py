@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from matchbox.config.variables import VARIABLE, is_secret_field, with_texts
+from matchbox.config.substitution import VARIABLE, is_secret_field, with_texts
 from matchbox.core.files import Json
 
 MASK = "[key]"

@@ -8,7 +8,7 @@ from html.entities import html5
 
 from matchbox.config.model import Model
 from matchbox.config.secrets import MASK, keys_in_url
-from matchbox.config.variables import (
+from matchbox.config.substitution import (
     VARIABLE,
     expand,
     expand_parameters,

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import Self
 
-from matchbox.config.variables import as_typed_out
+from matchbox.config.substitution import as_typed_out
 from matchbox.core.files import Json, digest, read_json
 from matchbox.core.request import Request
 from matchbox.models.store.sameness import has_lower_limit, identity
