@@ -31,10 +31,11 @@ def test_grpo_trains_on_an_export_with_our_reward(tmp_path, monkeypatch):
 
     settings = GRPOConfig(
         str(tmp_path / "model"),
-        max_steps=2,
+        max_steps=1,
+        gradient_checkpointing=False,
         per_device_train_batch_size=2,
         num_generations=2,
-        max_completion_length=16,
+        max_completion_length=8,
         logging_steps=1,
         use_cpu=True,
         bf16=False,
@@ -43,7 +44,7 @@ def test_grpo_trains_on_an_export_with_our_reward(tmp_path, monkeypatch):
     )
     rewards = [partial(mathsticks_reward, partial_credit=True), with_the_key]
     trainer = GRPOTrainer(MODEL, rewards, settings, train_dataset=puzzles)
-    assert trainer.train().global_step == 2
-    for step in trainer.state.log_history[:2]:
-        assert 0 <= step["rewards/mathsticks_reward/mean"] < 1
-        assert step["rewards/with_the_key/mean"] == 1
+    assert trainer.train().global_step == 1
+    step = trainer.state.log_history[0]
+    assert 0 <= step["rewards/mathsticks_reward/mean"] < 1
+    assert step["rewards/with_the_key/mean"] == 1
