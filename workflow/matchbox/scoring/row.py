@@ -7,6 +7,7 @@ from typing import Self
 from matchbox.core.files import Json
 
 SIGNIFICANCE = 0.05
+INCOMPLETE = "incomplete"
 
 
 def best_first(scores: Iterable[Json]) -> list[Json]:
@@ -58,7 +59,7 @@ class Row:
     @property
     def tags(self) -> tuple[str, ...]:
         """What must stand beside the name wherever a score does."""
-        gaps = f"incomplete: {self.unanswered:,} unanswered"
+        gaps = f"{INCOMPLETE}: {self.unanswered:,} unanswered"
         applies = {"baseline": self.kind == "baseline", gaps: self.unanswered > 0}
         return tuple(tag for tag in applies if applies[tag])
 

@@ -48,6 +48,7 @@ def cost_plot(chart: Chart) -> Drawing:
     drawing = Drawing()
     axes = _add_axes(drawing, chart, "$", start=0)
     key: dict[str, Sequence[Shape]] = {}
+    frame = len(drawing.shapes)
     for name, line in chart.lines.items():
         for (x, y), (next_x, next_y) in pairwise(map(axes.of, line)):
             drawing.add(Line([x, next_x, next_x], [y, y, next_y], GREY, dashes="--"))
@@ -57,11 +58,12 @@ def cost_plot(chart: Chart) -> Drawing:
     key |= _HOLLOW if any(point.estimate.unanswered for point in chart.points) else {}
 
     spots, names = list(map(axes.of, chart.points)), [point.name.text for point in chart.points]
-    labels = _labels(spots, names)
+    strokes = [box for shape in drawing.shapes[frame:] for box in _strokes(shape)]
+    labels = _labels(spots, names, strokes)
     if not all(labels):
         # With no room for names, points are numbered.
         key |= {f"{number}: {name}": [] for number, name in enumerate(names, 1)}
-        labels = _labels(spots, [str(number) for number in range(1, len(names) + 1)])
+        labels = _labels(spots, [str(number) for number in range(1, len(names) + 1)], [])
         crowded = [str(number) for number, label in enumerate(labels, 1) if not label]
         key |= {f"Too close to label: {', '.join(crowded)}": []} if crowded else {}
     drawing.add(*(shape for label in labels for shape in label))
@@ -125,9 +127,17 @@ def _scale(
     return lambda value: start + (end - start) * (warp(value) - low) / (high - low)
 
 
-def _labels(spots: Sequence[tuple[float, float]], names: Sequence[str]) -> list[list[Shape]]:
+def _strokes(shape: Shape) -> Iterator[Box]:
+    if isinstance(shape, Line):
+        for (x, y), (next_x, next_y) in pairwise(zip(shape.xs, shape.ys, strict=True)):
+            yield Box(min(x, next_x), min(y, next_y), abs(next_x - x), abs(next_y - y))
+
+
+def _labels(
+    spots: Sequence[tuple[float, float]], names: Sequence[str], avoided: Sequence[Box]
+) -> list[list[Shape]]:
     """For each spot, its name in the nearest free place and a line to it; nothing if none is."""
-    taken = [Box(x - 2.5, y - 2.5, 5, 5) for x, y in spots]
+    taken = [*avoided, *(Box(x - 2.5, y - 2.5, 5, 5) for x, y in spots)]
     labels: list[list[Shape]] = []
     for (x, y), name in zip(spots, names, strict=True):
         width = width_of(name, SMALL)

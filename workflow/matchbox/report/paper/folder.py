@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from matchbox.core.files import Json, write_text
-from matchbox.core.table import Table
+from matchbox.core.table import Column, Table
 from matchbox.report.paper import row_plots
 from matchbox.report.paper.chart_plots import cost_plot, series_plot
 from matchbox.report.paper.drawing import Drawing, Text
@@ -20,6 +20,7 @@ from matchbox.report.tables.details import group_tables
 from matchbox.report.tables.leaderboard import MODEL, PROVIDER, Leaderboard
 from matchbox.report.tables.release_dates import release_splits, release_table
 from matchbox.report.tables.spreadsheet import csv_writer
+from matchbox.scoring.row import INCOMPLETE
 
 _OVERVIEW_WIDTH, _TITLE_SIZE = 440.0, 8.5
 
@@ -43,8 +44,9 @@ def write_paper(folder: Path, results: Results, overview: Path) -> list[Path]:
         for table in comparison_tables(replace(results, comparisons=[asked])):
             tables.append((names.of(benchmark, "regimes"), table, _text_lines(table)))
 
+    groups = {heading for board in results.boards for heading in board.group_columns}
     for stem, table, lines in tables:
-        write_text(stem.with_suffix(".tex"), latex(table))
+        write_text(stem.with_suffix(".tex"), latex(table, groups))
         with csv_writer(stem.with_suffix(".csv"), list(lines[0])) as write:
             write(lines)
     write_drawings(drawings)
@@ -89,8 +91,13 @@ def _overview(boards: Sequence[Leaderboard]) -> Drawing:
 
 
 def _for_paper(table: Table) -> Table:
-    kept = [column for column in table.columns if column.name != PROVIDER]
-    return replace(table, columns=sorted(kept, key=lambda column: column.name != MODEL))
+    """Names come first, without the count of unanswered items, which has its own column."""
+    columns = {column.name: column for column in table.columns if column.name != PROVIDER}
+    names = [
+        replace(cell, tags=tuple(tag for tag in cell.tags if not tag.startswith(INCOMPLETE)))
+        for cell in columns.pop(MODEL).cells
+    ]
+    return replace(table, columns=[Column(MODEL, names), *columns.values()])
 
 
 def _text_lines(table: Table) -> list[Json]:

@@ -1,6 +1,9 @@
 """A table as booktabs LaTeX, to `\\input` where a paper wants it."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
 from textwrap import wrap
 
 from matchbox.core.table import Cell, Column, Table
@@ -8,43 +11,57 @@ from matchbox.core.wording import one_line
 from matchbox.report.paper.latex_text import escape
 
 # In characters. A wider or taller table goes on in another panel, under the same names.
-_PANEL_WIDTH, _PANEL_LINES, _GAP = 92, 44, 2
-_NAME_WIDTH, _HEADING_WIDTH = 30, 12
+_PANEL_WIDTH, _PANEL_LINES, _GAP = 120, 48, 2
+_NAME_WIDTH, _HEADING_WIDTH = 30, 7
 _FIT = (
     r"\ifdefined\resizebox\ifdim\wd0>\linewidth"
     r"\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi"
     "\n"
     r"\centerline{\usebox0}\smallskip"
 )
+_SPAN, _MINUS = re.compile(r"% to (?=\d)"), re.compile(r"-(?=\d)")
 
 
-def latex(table: Table) -> str:
-    """Its first column holds the names. There is no float: caption and place are the paper's."""
+def latex(table: Table, together: Collection[str] = ()) -> str:
+    """Its first column holds the names. There is no float: caption and place are the paper's.
+
+    The columns named in `together` stay in one panel.
+    """
     names, *rest = table.columns
+    rest = [replace(column, cells=list(map(_compact, column.cells))) for column in rest]
     panels = [
         _panel([names, *columns], lines)
-        for columns in _side_by_side(names, rest)
+        for columns in _side_by_side(names, rest, together)
         for lines in _one_under_another(names)
     ]
     notes = " ".join(map(escape, table.notes))
     blocks = [
         f"% {escape(table.title)}. {escape(table.introduction)}",
         "% Needs booktabs. With graphicx, a panel that is wider than the line shrinks to fit.",
-        r"\par\begingroup\small\setlength{\tabcolsep}{4pt}",
+        r"\par\begingroup\footnotesize\setlength{\tabcolsep}{4pt}",
         *panels,
-        *([rf"\footnotesize\raggedright\noindent {notes}\par"] if notes else []),
+        *([rf"\scriptsize\raggedright\noindent {notes}\par"] if notes else []),
         r"\endgroup",
     ]
     return "\n".join(blocks) + "\n"
 
 
-def _side_by_side(names: Column, columns: Sequence[Column]) -> Iterator[list[Column]]:
+def _compact(cell: Cell) -> Cell:
+    if cell.value is None:
+        return cell
+    return replace(cell, text=_MINUS.sub("−", _SPAN.sub("–", cell.text)))
+
+
+def _side_by_side(
+    names: Column, columns: Sequence[Column], together: Collection[str]
+) -> Iterator[list[Column]]:
     panel: list[Column] = []
-    for column in columns:
-        if panel and sum(map(_width, [names, *panel, column])) > _PANEL_WIDTH:
+    for _, run in groupby(columns, lambda column: column.name in together or column.name):
+        added = list(run)
+        if panel and sum(map(_width, [names, *panel, *added])) > _PANEL_WIDTH:
             yield panel
             panel = []
-        panel.append(column)
+        panel += added
     yield panel
 
 
@@ -92,7 +109,8 @@ def _lines(cell: Cell) -> list[str]:
 
 
 def _cell(cell: Cell) -> str:
-    return _stacked(list(map(escape, _lines(cell))), "t", "l")
+    first, *tags = map(escape, _lines(cell))
+    return _stacked([first, *(rf"\quad{{\scriptsize {tag}}}" for tag in tags)], "t", "l")
 
 
 def _stacked(lines: Sequence[str], anchor: str, side: str) -> str:

@@ -29,7 +29,8 @@ _MOST_ROWS = 30
 _NAMES_SHARE = 0.42  # of the width, at most
 _VALUES_WIDTH = 36.0
 _ACCURACY = "Accuracy, with its 95% interval"
-# Shade and hatching, so that outcomes differ without colour. A task has one of the mid-greys' sets.
+_BAND = " Hollow: incomplete; the band reaches its upper bound."
+# Shade and hatching, so that outcomes differ without colour. No task has both of the first greys.
 _FILLS = {
     "correct": (BLUE, ""),
     "wrong": ("#a0a0a0", ""),
@@ -135,9 +136,6 @@ def release(splits: Sequence[Split]) -> Drawing:
     return drawing
 
 
-_BAND = " Hollow: incomplete; the band reaches its upper bound."
-
-
 def _gaps(board: Leaderboard) -> str:
     return _BAND if "unanswered" in board.outcomes else ""
 
@@ -187,7 +185,9 @@ def _add_axis(drawing: Drawing, tracks: Sequence[_Track], top: float) -> None:
         narrow = track.right - track.left < 90
         for share in (0, 0.5, 1) if narrow else (0, 0.25, 0.5, 0.75, 1):
             drawing.add(Line([track.at(share)] * 2, [top, bottom], PALE, 0.4))
-            if len(tracks) == 1 or share != 0.5:
-                label = percent(share, 0).removesuffix("%" if narrow else "")
-                drawing.add(Text(track.at(share), y, label, "center", SMALL))
+            if not narrow:
+                drawing.add(Text(track.at(share), y, percent(share, 0), "center", SMALL))
+        if narrow:
+            drawing.add(Text(track.left - 2, y, "0", "left", SMALL))
+            drawing.add(Text(track.right + 1, y, "100", "right", SMALL))
     drawing.height += 2
