@@ -2,6 +2,7 @@
 
 import json
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
 
@@ -82,7 +83,7 @@ def evaluate_as_released(release: Path, folder: Path, entry: dict[str, object], 
     return cost
 
 
-def cpu_per_request(url: str, count: int = 4_000) -> None:
+def cpu_per_request(url: str, count: int = 2_000) -> None:
     budgeted = {
         "price": {"input": 1, "output": 1},
         "budget_usd": 1000,
@@ -93,9 +94,11 @@ def cpu_per_request(url: str, count: int = 4_000) -> None:
             entry = model(url, "wait-0", concurrency=32, **settings)
             theirs, ours = [], []
             for _ in range(3):
-                with project() as folder, project() as other:
-                    theirs.append(evaluate_as_released(release, folder, entry, count).cpu_s)
+                # Side by side, so that whatever else the machine does slows both alike.
+                with project() as folder, project() as other, ThreadPoolExecutor() as pool:
+                    released = pool.submit(evaluate_as_released, release, folder, entry, count)
                     ours.append(evaluate(other, entry, count).cpu_s)
+                    theirs.append(released.result().cpu_s)
             before_ms, now_ms = (1000 * median(cpu_s) / count for cpu_s in (theirs, ours))
             row(
                 f"CPU per request{work}, in a job of {count:,}",

@@ -1,8 +1,10 @@
 """Read one folder of the append-only answer store. docs/store.md describes its format."""
 
 import json
+import os
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
+from io import FileIO
 from pathlib import Path
 
 from matchbox.core.errors import MatchboxError
@@ -27,6 +29,7 @@ class Entry:
     id: str
     path: Path
     offset: int
+    size: int
     key: str
     ending: Ending
 
@@ -36,9 +39,8 @@ class Entry:
         return self.ending in ("complete", "refused")
 
     def reply(self) -> Reply:
-        with self.path.open("rb") as file:
-            file.seek(self.offset)
-            stored = reply_in(json.loads(file.readline()))
+        with FileIO(self.path) as file:
+            stored = reply_in(json.loads(os.pread(file.fileno(), self.size, self.offset)))
         return reread(stored) or stored
 
 
@@ -100,7 +102,7 @@ class Index:
                         skipped.append(cursor.offset)
                     else:
                         cursor.in_our_format = True
-                        self._take(record, cursor)
+                        self._take(record, cursor, len(line))
                 except _DAMAGE:
                     if not line.endswith(b"\n"):
                         break  # torn by a crash, or still being written
@@ -116,10 +118,10 @@ class Index:
             lines = counted(len(skipped), "damaged line")
             warn(f"{cursor.path}: skipped {lines}, from byte {skipped[0]}")
 
-    def _take(self, record: Json, cursor: _Cursor) -> None:
+    def _take(self, record: Json, cursor: _Cursor, size: int) -> None:
         match record["kind"]:
             case "answer":
-                self._take_answer(record, cursor)
+                self._take_answer(record, cursor, size)
             case "charge" if usage := usage_in(record):
                 id = record.get("id", f"{cursor.landmark}+{cursor.offset}")
                 self.ledger.bill(id, usage, record.get("pictures"))
@@ -130,7 +132,7 @@ class Index:
             case "released" | "cut_off":
                 self.ledger.end(text_in(record, "id"), cut_off=record["kind"] == "cut_off")
 
-    def _take_answer(self, record: Json, cursor: _Cursor) -> None:
+    def _take_answer(self, record: Json, cursor: _Cursor, size: int) -> None:
         id, key, stored = text_in(record, "id"), text_in(record, "key"), reply_in(record)
         reply = reread(stored)  # None if an earlier release mistook a failure for an answer
         cursor.landmark = id
@@ -139,7 +141,8 @@ class Index:
         if reply and (self._wanted is None or key in self._wanted):
             known = self._entries.get(key, ())
             if all(entry.id != id for entry in known):
-                entry = Entry(reply.time or "", id, cursor.path, cursor.offset, key, reply.ending)
+                place = cursor.path, cursor.offset, size
+                entry = Entry(reply.time or "", id, *place, key, reply.ending)
                 self._entries[key] = (*known, entry)
 
     def _hold_in(self, record: Json) -> Hold:
