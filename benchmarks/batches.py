@@ -3,10 +3,10 @@
 import json
 import re
 import socket
-import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from multiprocessing import Process
 from pathlib import Path
 
 from matchbox.core.request import Picture, Request, write_requests
@@ -32,12 +32,9 @@ write_samples(Path("replies"), evaluation.samples())
 @contextmanager
 def provider() -> Iterator[str]:
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        command = [sys.executable, __file__, str(listener.fileno())]
-        with subprocess.Popen(command, pass_fds=[listener.fileno()]) as server:
-            try:
-                yield f"http://127.0.0.1:{listener.getsockname()[1]}/v1"
-            finally:
-                server.kill()
+        (server := Process(target=serve, args=[listener], daemon=True)).start()
+        yield f"http://127.0.0.1:{listener.getsockname()[1]}/v1"
+        server.kill()
 
 
 def serve(listener: socket.socket) -> None:
@@ -124,8 +121,5 @@ def submit_and_collect(api: str) -> None:
 
 
 if __name__ == "__main__":
-    if sys.argv[1:]:
-        serve(socket.socket(fileno=int(sys.argv[1])))
-    else:
-        submit_and_collect("chat")
-        submit_and_collect("messages")
+    submit_and_collect("chat")
+    submit_and_collect("messages")
