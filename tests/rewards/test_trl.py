@@ -4,8 +4,8 @@ from functools import partial
 
 import pytest
 
-from matchbox.benchmarks.mathsticks.generation.export import write_export
 from matchbox.benchmarks.mathsticks.generation.training_rows import Layout
+from matchbox.benchmarks.mathsticks.generation.training_set import write_export
 from matchbox.rewards import mathsticks_reward
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -14,8 +14,9 @@ MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 @pytest.mark.trl
 def test_grpo_trains_on_an_export_with_our_reward(tmp_path, monkeypatch):
     monkeypatch.delenv("HF_ENDPOINT")  # it loads its model from the hub
-    from datasets import load_dataset
     from trl import GRPOConfig, GRPOTrainer
+
+    from datasets import load_dataset
 
     write_export(
         path := tmp_path / "train.parquet", ["8-9=3", "5-9=4"], Layout("trl", "symbolic", 3)

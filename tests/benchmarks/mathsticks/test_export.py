@@ -6,7 +6,7 @@ import pytest
 
 from matchbox import MatchboxError, grade_moves, render
 from matchbox.benchmarks.mathsticks.board.rules import level_of
-from matchbox.benchmarks.mathsticks.generation import export
+from matchbox.benchmarks.mathsticks.generation import training_set
 from matchbox.benchmarks.mathsticks.generation.sampling import pool_equations
 from matchbox.benchmarks.mathsticks.generation.training_rows import Layout
 from matchbox.benchmarks.mathsticks.pictures.pixels import read_equation
@@ -20,7 +20,7 @@ LOW = {"level": ["L1", "L2"]}
 
 
 def choose(count, seed=1, only=LOW, balance=(), exclude=()):
-    return export.choose_equations(count, seed, 2, Criteria(only, list(balance)), exclude)
+    return training_set.choose_equations(count, seed, 2, Criteria(only, list(balance)), exclude)
 
 
 @pytest.fixture
@@ -38,9 +38,9 @@ def exported(tmp_path, monkeypatch):
 
 
 def test_rows_hold_picture_prompt_and_solutions(tmp_path, monkeypatch):
-    monkeypatch.setattr(export, "_ROWS_PER_GROUP", 8)
+    monkeypatch.setattr(training_set, "_ROWS_PER_GROUP", 8)
     path = tmp_path / "new folder" / "train.parquet"
-    export.write_export(path, choose(20), Layout("plain", "text", 2))
+    training_set.write_export(path, choose(20), Layout("plain", "text", 2))
     assert pq.ParquetFile(path).num_row_groups == 3
     rows = pq.read_table(path).to_pylist()
     assert [row["problem"] for row in rows] == choose(20)
@@ -132,7 +132,7 @@ def test_datasets_loads_an_image_column(tmp_path, monkeypatch):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     datasets = pytest.importorskip("datasets")
     path = tmp_path / "train.parquet"
-    export.write_export(path, choose(3), Layout("plain", "text", 2))
+    training_set.write_export(path, choose(3), Layout("plain", "text", 2))
     loaded = datasets.load_dataset(
         "parquet", data_files=str(path), split="train", cache_dir=str(tmp_path / "cache")
     )

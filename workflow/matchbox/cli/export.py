@@ -8,9 +8,9 @@ from typing import get_args
 
 from pydantic import ValidationError
 
-from matchbox.benchmarks.mathsticks.generation.export import choose_equations, write_export
 from matchbox.benchmarks.mathsticks.generation.sampling import pool_equations
 from matchbox.benchmarks.mathsticks.generation.training_rows import Format, Layout
+from matchbox.benchmarks.mathsticks.generation.training_set import choose_equations, write_export
 from matchbox.benchmarks.mathsticks.puzzle_files import read_equations
 from matchbox.benchmarks.mathsticks.release import contents as release
 from matchbox.benchmarks.mathsticks.release.download import release_root
