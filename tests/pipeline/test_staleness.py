@@ -71,6 +71,8 @@ def test_deleted_files_come_back_and_a_removed_models_files_are_moved_aside(proj
     mine = {"notes.json": b"[]", "kept.score.json": (visual / "random.score.json").read_bytes()}
     for name, content in mine.items():
         (visual / name).write_bytes(content)
+    shutil.copytree(project.results, project.folder / "copy")
+    project.snakemake("scores", "--config", "results=copy")
     project.configure(models=BASELINES[:1])
     assert "moved 2 outdated files" in project.snakemake().output
     assert not list(visual.glob("random*"))
@@ -127,12 +129,18 @@ def test_a_receipt_holds_while_content_does_and_clears_only_what_it_wrote(tmp_pa
     def token():
         return current_token.__wrapped__(receipt)
 
-    sign(receipt, first := token(), Footprint([read], [kept, edited, dropped]), clock_ns(receipt))
+    sign(
+        receipt,
+        first := token(),
+        Footprint(),
+        Footprint([read], [kept, edited, dropped]),
+        clock_ns(receipt),
+    )
     os.utime(read, LONG_AGO)
     assert token() == first
     edited.write_text("mine")
     second = token()
     assert second != first
-    sign(receipt, second, Footprint([read], [kept], whole=False), clock_ns(receipt))
+    sign(receipt, second, Footprint(), Footprint([read], [kept], whole=False), clock_ns(receipt))
     assert (kept.exists(), edited.exists(), dropped.exists()) == (True, True, False)
     assert token() != second

@@ -1,5 +1,5 @@
 from matchbox.core.files import digest
-from matchbox.pipeline.plan import entrant_of
+from matchbox.pipeline.entries import entrant_of
 
 
 def scoring(wildcards):

@@ -1,7 +1,7 @@
 """Checkpoints take turns at one address. None may be filled from later weights."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from matchbox.config.model import Model
@@ -10,6 +10,7 @@ from matchbox.core.errors import MatchboxError
 from matchbox.core.files import Json, read_json, write_json
 from matchbox.models.store.keys import ModelFolder
 from matchbox.models.store.sameness import identity
+from matchbox.pipeline.entries import Entry
 
 _REMEMBERED = "checkpoints.json"
 _NEVER = "~"  # sorts after any time stamp
@@ -51,6 +52,25 @@ def settle_weights(config: Config) -> tuple[Config, list[str]]:
         m.model_copy(update={"frozen": True}) if m.name in frozen else m for m in config.models
     ]
     return config.model_copy(update={"models": models}), warnings
+
+
+def shared_answers(config: Config, entries: Iterable[Entry]) -> Iterator[str]:
+    """Warnings about entries that may be meant as different weights, but would get one score."""
+    identities = {
+        model.name: identity(model.asked) for model in config.models if not model.baseline
+    }
+    askers: dict[tuple[str, str, str], str] = {}
+    pairs = {}
+    for entry in entries:
+        name = entry.entrant.name
+        for task, prompt in entry.prompts.items() if name in identities else ():
+            pairs[askers.setdefault((identities[name], task, prompt.template), name), name] = None
+    for first, second in pairs:
+        if first != second:
+            yield (
+                f"{first} and {second} send the same requests, so they share their answers and "
+                "their score. If they are different weights, give each a `revision`"
+            )
 
 
 def _began(config: Config, model: Model) -> str:

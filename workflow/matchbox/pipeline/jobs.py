@@ -32,7 +32,10 @@ class Jobs:
         """
 
         def as_json(wildcards: Wildcards) -> str:
-            receipt = self._receipts / digest([script, dict(wildcards.items())])[:16]
+            # With the folder in its name, a copy of the results has no receipts for the original.
+            receipt = (
+                self._receipts / digest([str(self._receipts), script, dict(wildcards.items())])[:16]
+            )
             job = {"receipt": receipt, "token": self._token(receipt)}
             code = fingerprint(SCRIPTS / f"{script}.py")
             return canonical(plain({**settings(wildcards), **job, "script": code}))

@@ -17,7 +17,6 @@ def move_outdated(results: Path, keep: Collection[Path]) -> list[Path]:
     found += written_files(results / "work" / "receipts", (".json", ".md"))
     moved = []
     for path in dict.fromkeys(found):
-        # A copy of a results folder has the receipts of the original.
         if path.resolve() not in kept and path.is_relative_to(results) and _is_shown(results, path):
             target = results / FOLDER / path.relative_to(results)
             target.parent.mkdir(parents=True, exist_ok=True)

@@ -1,33 +1,20 @@
 """What a config asks for: its tasks, and the rows of each. Mistakes surface before any job."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from matchbox.benchmarks import registry
-from matchbox.benchmarks.interface import Asking, Benchmark, Import
-from matchbox.config.model import Model, is_reserved
+from matchbox.benchmarks.interface import Benchmark
+from matchbox.config.model import Model
 from matchbox.config.schema import Config
 from matchbox.core.errors import MatchboxError
-from matchbox.core.files import Json, digest, plain, read_json, typed
+from matchbox.core.files import Json, read_json
 from matchbox.core.task import Prompt, Task
 from matchbox.graders.overrides import read_overrides
-from matchbox.models.store.sameness import identity
-from matchbox.pipeline.checkpoints import settle_weights
+from matchbox.pipeline.checkpoints import settle_weights, shared_answers
 from matchbox.pipeline.configuration import offers
+from matchbox.pipeline.entries import Entry, entries_of
 from matchbox.pipeline.scoring_job import ScoringJob
-from matchbox.scoring.provenance import Entrant
-
-STANDARD = "standard"
-
-
-@dataclass(frozen=True)
-class Entry:
-    """One name's part in one benchmark, which is one job's worth of work."""
-
-    entrant: Entrant
-    variants: dict[str, str]  # by task: which of its prompts was sent
-    imported: Import | None = None
 
 
 class Plan:
@@ -47,7 +34,7 @@ class Plan:
                 self._add(registry.planning(package).plan(offer.name, config))
         if not self.tasks:
             raise MatchboxError("nothing to run: no entry of `models` takes part in `benchmarks`")
-        self.warnings += self._shared_answers()
+        self.warnings += shared_answers(config, self.entries.values())
 
     def of_package(self, package: str) -> dict[str, Benchmark]:
         names = [task.benchmark for task in self.tasks.values() if task.package == package]
@@ -127,83 +114,12 @@ class Plan:
         slices = (name for task in self.tasks.values() for name in (task.grouping, *task.slices))
         return columns | {name: "str" for name in slices if name not in columns}
 
-    def _shared_answers(self) -> Iterator[str]:
-        askers: dict[tuple[str, str, str], str] = {}
-        pairs: dict[tuple[str, str], None] = {}
-        for model in self.config.models:
-            entries = (e for (_, name), e in self.entries.items() if name == model.name)
-            for asked in (pair for entry in entries for pair in entry.variants.items()):
-                same = identity(model.asked), asked[0], self.prompts[asked].template
-                if (
-                    not model.baseline
-                    and (first := askers.setdefault(same, model.name)) != model.name
-                ):
-                    pairs[first, model.name] = None
-        for first, second in pairs:
-            yield (
-                f"{first} and {second} send the same requests, so they share their answers and "
-                "their score. If they are different weights, give each a `revision`"
-            )
-
     def _add(self, benchmark: Benchmark) -> None:
-        entries = [*self._models_in(benchmark), *self._imports_in(benchmark)]
-        for asking in benchmark.askings:
-            task = asking.task
-            if names := [entry.entrant.name for entry in entries if task.name in entry.variants]:
+        entries = list(entries_of(benchmark, self.config))
+        for task in (asking.task for asking in benchmark.askings):
+            if names := [entry.entrant.name for entry in entries if task.name in entry.prompts]:
                 self.benchmarks[benchmark.name] = benchmark
                 self.tasks[task.name], self.rows[task.name] = task, names
-                self.prompts[task.name, STANDARD] = asking.prompt
-        self.entries |= {(benchmark.name, entry.entrant.name): entry for entry in entries}
-
-    def _models_in(self, benchmark: Benchmark) -> Iterator[Entry]:
-        for model in self.config.models:
-            askings = (asking for asking in benchmark.askings if _takes_part(model, asking))
-            if variants := {asking.task.name: self._variant(model, asking) for asking in askings}:
-                yield Entry(entrant_of(model), variants)
-
-    def _variant(self, model: Model, asking: Asking) -> str:
-        task = asking.task
-        own = model.prompts.get(task.name) or model.prompts.get(task.benchmark)
-        if own is None:
-            return STANDARD
-        prompt = registry.planning(task.package).read_prompt(task, Path(own).expanduser())
-        variant = digest(plain(prompt))[:16]
-        self.prompts[task.name, variant] = prompt
-        return variant
-
-    def _imports_in(self, benchmark: Benchmark) -> Iterator[Entry]:
-        taken = {name.lower(): "an entry of `models`" for name in self.models}
-        for found in benchmark.imports:
-            name, path = found.name, found.path
-            if is_reserved(name) or not name.isprintable() or set(name) & set("{}/"):
-                raise MatchboxError(f"{path}: {name!r} cannot be a row's name; rename the file")
-            if name.lower() in taken:
-                raise MatchboxError(
-                    f"duplicate name {name!r}: both {path} and {taken[name.lower()]} have it; "
-                    "give one of them another name"
-                )
-            if path.resolve() == (self.config.results / found.task / f"{name}.json").resolve():
-                raise MatchboxError(f"{path}: its own results would replace it; import a copy")
-            taken[name.lower()] = str(path)
-            origin = found.setup or path.name
-            entrant = Entrant(name, "imported", found.provider, imported_from=origin)
-            yield Entry(entrant, {found.task: STANDARD}, found)
-
-
-def _takes_part(model: Model, asking: Asking) -> bool:
-    task = asking.task
-    return (
-        not asking.imports_only
-        and (model.benchmarks is None or task.benchmark in model.benchmarks)
-        and (model.regimes is None or not task.regime or task.regime in model.regimes)
-        and (model.baseline is None or model.baseline in asking.baselines)
-    )
-
-
-def entrant_of(model: Model) -> Entrant:
-    shown = model.model_dump(
-        mode="json", include={"name", "provider", "price", "series", "released"}
-    )
-    if model.baseline:
-        return typed(Entrant, shown | {"kind": "baseline", "model": model.baseline})
-    return typed(Entrant, shown | {"kind": "model"} | model.asked)
+        for entry in entries:
+            self.entries[benchmark.name, entry.entrant.name] = entry
+            self.prompts |= {asked: entry.prompts[asked[0]] for asked in entry.variants.items()}

@@ -36,6 +36,7 @@ class Receipt:
     whole: bool = False
     read: dict[str, Stamp] = field(default_factory=dict)
     wrote: dict[str, Stamp] = field(default_factory=dict)
+    undeclared: Sequence[str] = ()  # those of `wrote` that are no rule's output
 
 
 @cache
@@ -45,7 +46,7 @@ def current_token(path: Path) -> str:
     if receipt.whole and len(read) + len(wrote) == len(receipt.read) + len(receipt.wrote):
         checked = replace(receipt, read=read, wrote=wrote)
     else:
-        checked = Receipt(_new_token(), wrote=wrote)
+        checked = Receipt(_new_token(), False, {}, wrote, receipt.undeclared)
     if checked != receipt:
         _save(path, checked)
     return checked.token
@@ -56,15 +57,16 @@ def issued_token(path: Path) -> str:
     return _load(path).token
 
 
-def sign(path: Path, token: str, footprint: Footprint, started_ns: int) -> None:
-    """Also removes what the job wrote last time and not this time, unless a user has changed it."""
-    read, wrote = _stamps(footprint.read), _stamps(footprint.wrote)
-    earlier = {name: stamp for name, stamp in _load(path).wrote.items() if name not in wrote}
-    for name in _restamp(earlier):
+def sign(path: Path, token: str, declared: Footprint, told: Footprint, started_ns: int) -> None:
+    """Also removes last time's extra files that are not written again, unless they were edited."""
+    read, wrote = _stamps([*declared.read, *told.read]), _stamps([*declared.wrote, *told.wrote])
+    last = _load(path)
+    dropped = set(last.undeclared) - set(wrote)
+    for name in _restamp({name: stamp for name, stamp in last.wrote.items() if name in dropped}):
         Path(name).unlink(missing_ok=True)
     # A file that was edited while the job ran may have been read before the edit.
     settled = all(stamp.status[-1] <= started_ns for stamp in read.values())
-    _save(path, Receipt(token, footprint.whole and settled, read, wrote))
+    _save(path, Receipt(token, told.whole and settled, read, wrote, list(_stamps(told.wrote))))
 
 
 def clock_ns(path: Path) -> int:

@@ -27,16 +27,15 @@ def run_stage(main: Callable[..., Footprint | None]) -> None:
     with exit_cleanly():
         started_ns = clock_ns(receipt)
         told = main(**{name: typed(kind, (job | given)[name]) for name, kind in kinds.items()})
-        told = told or Footprint()
-        read = [*map(Path, given["inputs"]), *told.read, *_users_modules()]
-        wrote = [*map(Path, given["outputs"]), *told.wrote]
-        sign(receipt, job["token"], Footprint(read, wrote, told.whole), started_ns)
+        read = [*map(Path, given["inputs"]), *_users_modules()]
+        declared = Footprint(read, list(map(Path, given["outputs"])))
+        sign(receipt, job["token"], declared, told or Footprint(), started_ns)
     gc.freeze()  # spares the exit a collection of all that was imported
 
 
 def _users_modules() -> Iterator[Path]:
     """Such as a data set's own grader, and whatever that imports."""
-    installed = (sys.prefix, sys.base_prefix, str(PACKAGE.parent / "scripts"), str(PACKAGE))
+    installed = (f"{Path(json.__file__).parents[1]}/", f"{PACKAGE}/")
     for name, module in list(sys.modules.items()):
         file = vars(module).get("__file__") if hasattr(module, "__dict__") else None
         if name != "__main__" and isinstance(file, str) and not file.startswith(installed):
