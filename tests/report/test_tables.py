@@ -97,7 +97,7 @@ def test_each_linked_number_is_that_of_the_answers_that_it_names():
         ]
         share = sum(record.correct for record in behind) / len(behind)
         assert cell.value == (share if cell.text.endswith("%") else len(behind)), name
-    *_, paired = detail_tables(leaderboard)
+    _, paired, *_ = detail_tables(leaderboard)
     task = leaderboard.task
     assert paired.lines[0][2].answers == Answers(task, "a", against=(task, "b"))
 

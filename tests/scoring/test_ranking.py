@@ -121,5 +121,5 @@ def test_entries_start_with_the_releases_keys():
         ("accuracy", 0.5),
         ("correct", 1),
         ("total", 2),
-        ("level_accuracy", {"1": 0.5}),
+        ("level_accuracy", {"L1": 0.5}),
     ]

@@ -8,7 +8,8 @@ from math import ceil, floor, log10
 from matplotlib.ticker import MaxNLocator
 
 from matchbox.core.wording import percent
-from matchbox.report.paper.drawing import (
+from matchbox.report.paper.key import add_caption, add_key
+from matchbox.report.paper.shapes import (
     BLUE,
     GREY,
     INK,
@@ -21,7 +22,6 @@ from matchbox.report.paper.drawing import (
     Shape,
     Text,
 )
-from matchbox.report.paper.key import add_caption, add_key
 from matchbox.report.paper.typeface import width_of
 from matchbox.report.tables.charts import Chart, Point
 

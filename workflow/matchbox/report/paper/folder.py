@@ -8,10 +8,10 @@ from matchbox.core.files import Json, write_text
 from matchbox.core.table import Column, Table
 from matchbox.report.paper import row_plots
 from matchbox.report.paper.chart_plots import cost_plot, series_plot
-from matchbox.report.paper.drawing import Drawing, Text
 from matchbox.report.paper.latex import latex
 from matchbox.report.paper.rendering import write_drawings
 from matchbox.report.paper.scores_csv import score_lines
+from matchbox.report.paper.shapes import Drawing, Text
 from matchbox.report.paper.typeface import wrapped
 from matchbox.report.results import Results
 from matchbox.report.tables.charts import cost_chart, series_chart

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from matchbox.report.paper.drawing import SMALL, Box, Dot, Drawing, Line, Shape, Text
+from matchbox.report.paper.shapes import SMALL, Box, Dot, Drawing, Line, Shape, Text
 from matchbox.report.paper.typeface import width_of, wrapped
 
 _SAMPLE_WIDTH = 15.0

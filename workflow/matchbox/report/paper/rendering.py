@@ -16,7 +16,7 @@ from matplotlib.text import Text as Label
 from matplotlib.transforms import Affine2D
 
 from matchbox.core.files import replacing
-from matchbox.report.paper.drawing import INK, Box, Dot, Drawing, Line, Shape, Text
+from matchbox.report.paper.shapes import INK, Box, Dot, Drawing, Line, Shape, Text
 from matchbox.report.paper.typeface import spelled, write_subset
 
 _STYLE: dict[Any, Any] = {

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from matchbox.core.table import Cell
 from matchbox.core.wording import percent
-from matchbox.report.paper.drawing import (
+from matchbox.report.paper.key import add_caption, add_key
+from matchbox.report.paper.shapes import (
     BLUE,
     GREY,
     INK,
@@ -19,7 +20,6 @@ from matchbox.report.paper.drawing import (
     Shape,
     Text,
 )
-from matchbox.report.paper.key import add_caption, add_key
 from matchbox.report.paper.typeface import width_of, wrapped
 from matchbox.report.tables.accuracy import Estimate
 from matchbox.report.tables.leaderboard import Leaderboard

@@ -7,7 +7,7 @@ from matplotlib import get_data_path
 from matplotlib.ft2font import FT2Font, LoadFlags
 
 from matchbox.core.wording import code_point, one_line
-from matchbox.report.paper.drawing import SIZE
+from matchbox.report.paper.shapes import SIZE
 
 FONT = Path(get_data_path()) / "fonts" / "ttf" / "DejaVuSans.ttf"
 

@@ -1,6 +1,6 @@
 """A figure as plain shapes, measured in points from its top left corner.
 
-Laying figures out by hand costs a third of the CPU of matplotlib's axes, and a name can be
+Laying figures out by hand spares the CPU that matplotlib's axes take, and a name can be
 measured before room is made for it.
 """
 
