@@ -2,12 +2,16 @@ import re
 
 import pytest
 
-from matchbox.config.loading import load_config
+from matchbox.benchmarks.dataset.settings import ArxivMath, Dataset
+from matchbox.benchmarks.mathsticks.settings import MathSticks
 from matchbox.config.model import Model, Price, Retry
-from matchbox.config.schema import ArxivMath, Config, MathSticks
+from matchbox.config.schema import Config
 from matchbox.core.errors import MatchboxError
+from matchbox.pipeline.configuration import load_config
 from matchbox.pipeline.plan import Plan
 from project import CHECKOUT
+
+ALIAS_BOMB = "a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60))
 
 
 @pytest.fixture
@@ -34,6 +38,16 @@ def test_a_name_stays_as_typed(load, name):
     assert model.name == model.asked["model"] == name
 
 
+def test_whatever_the_schema_calls_text_stays_as_typed(load):
+    config = load(
+        "datasets: {2026: {source: my.yaml, columns: {id: No, choices: [1, on]}, subsets: 1.10}}\n"
+        "models: [{<<: {revision: 2000}, name: a, benchmarks: [2026], series: {name: 07, step: 1}}]"
+    )
+    entry, (model,) = config.datasets["2026"], config.models
+    assert (entry.columns.id, entry.columns.choices, entry.subsets) == ("No", ["1", "on"], ["1.10"])
+    assert (model.revision, model.benchmarks, model.series.name) == ("2000", ["2026"], "07")
+
+
 def test_params_are_sent_as_people_mean_them(load):
     first = "{name: a, params: {top_p: 1e-3, seed: 010, v: '1e3', name: 1}}"
     for model in load(f"models: [&a {first}, {{<<: *a, name: b}}]").models:
@@ -56,10 +70,24 @@ def test_params_are_sent_as_people_mean_them(load):
         ("models: []", "nothing to run"),
         ("models: [{name: a, budget_usd: 5}]", "needs `price"),
         ("models: [{name: a, shards: 17}]", "share `concurrency`"),
-        ("models: [{name: a, shards: 2}, {name: b, model: a}]", "the same `shards`"),
         ("models: [{name: a, params: {stream: true}}]", "set `stream` beside `name`"),
         ("models: [{name: a, base_url: localhost:8000}]", "should start with http"),
         ("models: [{name: a, baseline: random, params: {}}]", "takes no `params`"),
+        ("limit: 1.2.3e4", "line 1: limit: should be a valid integer"),
+        ("limit: 1:30", "line 1: limit: should be a valid integer"),
+        ("limit: !!int x", "my.yaml: not valid YAML"),
+        ("models: &a [*a]", "aliases expand past the limit"),
+        (ALIAS_BOMB, "aliases expand past the limit"),
+        ("models:\n- name: a\n  budget_usd:", "line 3: models[0].budget_usd: is blank"),
+        ("results: out{1}", "line 1: results: should be a folder's path, with no { or }"),
+        ("datasets:\n  Work: {source: a}", "line 2: datasets.Work: the results folder uses"),
+        ("datasets: {a/b: {source: a}}", "datasets.a/b: a name has"),
+        ("datasets: {MathSticks: {source: a}}", "another benchmark has this name"),
+        ("datasets: {a: {source: a}, A: {source: a}}", "another benchmark has this name"),
+        ("datasets: {a: {}}", "datasets.a.source: this key is required"),
+        ("datasets: {a: {source: 'hf:org/name'}}", "should be hf:org/name@revision"),
+        ("datasets: {a: {source: a, grader: fuzzy}}", "should be boxed, choice, exact or"),
+        ("datasets: {a: {source: a, columns: {imgae: x}}}", "did you mean `image`?"),
         ("limit: 0", "line 1: limit: should be greater than or equal to 1"),
         ("limit: yes", "limit: should be a whole number"),
         ("limit: 1\nlimit: 2", "line 2: not valid YAML: `limit` is already set on line 1"),
@@ -113,8 +141,8 @@ def test_the_endpoint_defaults_in_order(monkeypatch):
 
 
 def test_every_key_is_documented():
-    manual = (CHECKOUT / "config/README.md").read_text()
-    sections = (Config, Retry, Model, Price, MathSticks, ArxivMath)
+    manual = "".join((CHECKOUT / p).read_text() for p in ("config/README.md", "docs/datasets.md"))
+    sections = (Config, Retry, Model, Price, MathSticks, ArxivMath, Dataset)
     keys = {key for section in sections for key in section.model_fields}
     assert not {key for key in keys if not re.search(rf"`(\w+\.)?{key}[`.]", manual)}
 

@@ -2,20 +2,26 @@
 
 import json
 import re
-from dataclasses import replace
+from datetime import datetime
+from decimal import Decimal
+from unittest.mock import patch
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from matchbox.benchmarks.dataset.problems import keep_subsets, read_problems
-from matchbox.benchmarks.dataset.sources import local_files
 from matchbox.benchmarks.mathsticks.board.puzzle import Puzzle
-from matchbox.benchmarks.mathsticks.puzzle_files import find_picture, read_puzzles
+from matchbox.benchmarks.mathsticks.items import check_import
+from matchbox.benchmarks.mathsticks.puzzle_files import read_puzzles
 from matchbox.core import user_files
 from matchbox.core.errors import MatchboxError
-from matchbox.scoring.imports import read_predictions
+from matchbox.core.task import Item
+from matchbox.core.user_files import read_table, utf8
+from matchbox.scoring.imports.joining import read_predictions
+from own_sets import in_empty_folder, jsonl, load, save  # noqa: F401
 
 PUZZLES = [Puzzle.from_equation("8-9=3", "00000012"), Puzzle.from_equation("6+6=13", "00000340")]
 PREDICTIONS = [
@@ -26,10 +32,6 @@ PROBLEMS = [
     {"problem_idx": 1, "problem": "a,\n\n\tb; π", "answer": "(4,5)", "source": "2512.00810"},
     {"problem_idx": 2, "problem": "NA", "answer": "0.50", "source": "0704.0001"},
 ]
-
-
-def jsonl(rows):
-    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
 
 
 def csv(rows, **options):
@@ -61,38 +63,32 @@ VARIANTS = {
 }
 
 
-@pytest.fixture
-def save(tmp_path):
-    def write(name, content):
-        path = tmp_path / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return path
-
-    return write
-
-
 def problems_in(path):
-    return read_problems([(path, "s")])
+    return [item.fields for item in load("arxivmath", arxivmath={"source": str(path)}).items]
+
+
+def predictions_in(path):
+    items = [Item(puzzle.id, puzzle.to_record(), {}) for puzzle in PUZZLES]
+    return read_predictions(path, items, check_import)
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
-def test_a_variant_gives_the_clean_result(save, variant):
+def test_a_variant_gives_the_clean_result(variant):
     def saved(rows):
         return save(variant, VARIANTS[variant](rows))
 
     assert read_puzzles(saved([puzzle.to_record() for puzzle in PUZZLES])) == PUZZLES
-    samples = read_predictions(saved(PREDICTIONS), PUZZLES).samples
+    samples = predictions_in(saved(PREDICTIONS)).samples
     assert [(sample.id, sample.reply and sample.reply.text) for sample in samples] == [
         (row["id"], row["response_raw"] or None) for row in PREDICTIONS
     ]
     for problem, row in zip(problems_in(saved(PROBLEMS)), PROBLEMS, strict=True):
-        assert row.items() <= vars(problem).items()
+        assert row.items() <= problem.items()
 
 
-def test_a_number_in_json_stays_the_text_that_was_typed(save):
+def test_a_number_in_json_stays_the_text_that_was_typed():
     (problem,) = problems_in(save("a.jsonl", '{"problem": "p", "answer": 0.12345678901234567890}'))
-    assert problem.answer == "0.12345678901234567890"
+    assert problem["answer"] == "0.12345678901234567890"
 
 
 @pytest.mark.parametrize(
@@ -108,7 +104,7 @@ def test_a_number_in_json_stays_the_text_that_was_typed(save):
         ("a.csv", "problem,answer\n", "holds no records"),
         ("a.csv", "problem,answer\né,1\n".encode("cp1252"), "line 2: not UTF-8"),
         ("a.csv", "problem,answer\n".encode("utf-16"), "line 1: not UTF-8"),
-        ("a.csv", "problem_idx,problem,answer\n1,p,1\n1,q,1\n", "line 3: s/1 is already another"),
+        ("a.csv", "problem_idx,problem,answer\n1,p,1\n1,q,1\n", "line 3: a/1 is already another"),
         ("a.jsonl", '\n{"problem": "p", "answer": "\\frac12"}', "line 2: `answer` holds a control"),
         ("a.jsonl", '{"problem": "\\sqrt2", "answer": "1"}', "line 1: not valid JSON"),
         (
@@ -117,33 +113,26 @@ def test_a_number_in_json_stays_the_text_that_was_typed(save):
             "line 2: the file ends in the middle",
         ),
         ("a.jsonl", '{"problem": "p", "answer": [1]}', "`answer` should be text"),
+        ("a.jsonl", r'{"problem": "$\frac12$", "answer": 1}', "`problem` holds a control"),
+        ("a.jsonl", r'{"problem": "$2\times3$", "answer": 1}', "`problem` holds a control"),
+        ("a.jsonl", '{"problem": "p", "answer": NaN}', "`answer` is missing"),
+        ("a.jsonl", '{"problem": "p", "answer": 1, "Answer": 2}', "have the same name"),
+        ("a.csv", "problem,answer\np,#DIV/0!\n", "marks a missing value"),
         ("a.jsonl", "3", "expected a record"),
         ("a.json", "[" * 100_000, "too deep"),
         ("a.parquet", "text", "not a readable Parquet file"),
     ],
     ids=lambda value: repr(value)[:30],
 )
-def test_bad_problems_get_the_file_line_and_cause(save, name, content, message):
+def test_bad_problems_get_the_file_line_and_cause(name, content, message):
     with pytest.raises(MatchboxError, match=re.escape(message)):
         problems_in(save(name, content))
 
 
-def test_too_many_rows_are_refused(save, monkeypatch):
+def test_too_many_rows_are_refused(monkeypatch):
     monkeypatch.setattr(user_files, "MAX_ROWS", 1)
     with pytest.raises(MatchboxError, match="more than the limit of 1 records"):
         problems_in(save("a.jsonl", jsonl(PROBLEMS)))
-
-
-def test_a_downloaded_folder(save, tmp_path):
-    save("april/data/train-00000-of-00001.parquet", pd.DataFrame(PROBLEMS).to_parquet())
-    save("april/train-copy.jsonl", jsonl(PROBLEMS))
-    save("may.csv", csv(PROBLEMS[:1]))
-    save("dataset_infos.json", "{}")
-    save(".cache/x.jsonl", "junk")
-    problems = read_problems(local_files(str(tmp_path)))
-    assert [problem.id for problem in problems] == ["april/1", "april/2", "may/1"]
-    with pytest.raises(MatchboxError, match="there is no 'june'; the source has april, may"):
-        keep_subsets(problems, ["june"])
 
 
 @given(indent=st.sampled_from([None, 2]), ascii_only=st.booleans(), share=st.floats(0.01, 0.999))
@@ -155,15 +144,15 @@ def test_predictions_cut_anywhere_keep_their_whole_records(
     data = b"[" + b",\n".join(records) + b"]"
     kept = data[: int(len(data) * share)]
     (path := tmp_path_factory.mktemp("cut") / "a.json").write_bytes(kept)
-    predictions = read_predictions(path, PUZZLES)
+    predictions = predictions_in(path)
     assert len(predictions.samples) == sum(record in kept for record in records)
     assert "cut off" in predictions.notes[0]
 
 
-def test_missing_duplicate_and_strange_ids_are_named(save):
+def test_missing_duplicate_and_strange_ids_are_named():
     rows = [{"id": 12, "response_raw": text} for text in ("first", "second", None)]
     path = save("a.jsonl", jsonl([*rows, {"id": "99", "response_raw": "x"}]))
-    predictions = read_predictions(path, PUZZLES)
+    predictions = predictions_in(path)
     assert [sample.reply.text for sample in predictions.samples] == ["second"]
     assert [note.split(": ")[1] for note in predictions.notes] == ["00000340", "00000012", "99"]
 
@@ -177,25 +166,62 @@ def test_missing_duplicate_and_strange_ids_are_named(save):
         ({"response_raw": "x"}, "line 1: `id` is missing"),
     ],
 )
-def test_predictions_for_other_puzzles_are_refused(save, row, message):
+def test_predictions_for_other_puzzles_are_refused(row, message):
     with pytest.raises(MatchboxError, match=re.escape(message)):
-        read_predictions(save("a.jsonl", jsonl([row])), PUZZLES)
+        predictions_in(save("a.jsonl", jsonl([row])))
 
 
 @pytest.mark.parametrize(
     ("line", "message"),
     [("2,8*9=3", "not an equation"), ("2,1+1=2", "already true"), ("01,6+6=13", "already used")],
 )
-def test_a_bad_puzzle_gets_its_line(save, line, message):
+def test_a_bad_puzzle_gets_its_line(line, message):
     with pytest.raises(MatchboxError, match=f"a.csv, line 3: .*{message}"):
         read_puzzles(save("a.csv", f"id,problem\n1,8 − 9 = 3\n{line}\n"))
 
 
 @pytest.mark.parametrize(
-    ("image", "message"),
-    [("../a.png", "a path inside"), ("no.png", "is missing"), ("notes.txt", "not a PNG")],
+    ("cell", "text"),
+    [
+        (pa.array([3.0]), "3"),
+        (pa.array([1e-7]), "0.0000001"),
+        (pa.array([0.1], pa.float32()), "0.1"),
+        (pa.array([Decimal("1.50")]), "1.50"),
+        (pa.array([b"caf\xc3\xa9"]), "café"),
+        (pa.array([datetime(2026, 3, 1)]), "2026-03-01"),
+        (pa.array([float("nan")]), None),
+        (pa.array([2.0**70]), None),
+        (pa.array([b"\xff"]), None),
+    ],
 )
-def test_only_pictures_inside_the_folder_are_sent(save, image, message):
-    save("a.png", b"\x89PNG")
-    with pytest.raises(MatchboxError, match=message):
-        find_picture(replace(PUZZLES[0], image=image), save("image/notes.txt", "text").parent)
+def test_a_typed_gold_is_what_a_person_sees_or_is_refused(cell, text):
+    pq.write_table(pa.table({"problem": ["p"], "answer": cell}), "a.parquet")
+    if text is None:
+        with pytest.raises(MatchboxError, match=r"a\.parquet, row 1: `answer`"):
+            problems_in("a.parquet")
+    else:
+        assert problems_in("a.parquet")[0]["answer"] == text
+
+
+@pytest.mark.parametrize("in_a_list", [False, True])
+def test_a_small_parquet_of_5_gb_is_refused_before_its_first_row(tmp_path, in_a_list):
+    texts = pa.DictionaryArray.from_arrays([0] * 1000, ["x" * 5_000_000])
+    column = pa.ListArray.from_arrays([0, 1000], texts) if in_a_list else texts
+    path = tmp_path / "a.parquet"
+    pq.write_table(pa.table({"problem": column}), path, compression="zstd", store_schema=False)
+    assert path.stat().st_size < 12_000
+    with pytest.raises(MatchboxError, match="unpacks to more than the limit"):
+        next(user_files.stream_rows(path, [], {}))
+
+
+@given(size=st.integers(1, 40), name=st.sampled_from([n for n in VARIANTS if "parquet" not in n]))
+def test_rows_and_lines_do_not_depend_on_where_a_chunk_ends(tmp_path_factory, size, name):
+    path = save(tmp_path_factory.mktemp("chunks") / name, VARIANTS[name](PROBLEMS))
+    whole = read_table(path, ["problem"], {})
+    with patch.object(utf8, "CHUNK_BYTES", size):
+        assert read_table(path, ["problem"], {}) == whole
+
+
+@pytest.mark.parametrize(("name", "content"), [("a.csv", ""), ("a.csv", "id\n"), ("a.json", "[]")])
+def test_a_table_may_be_empty_where_that_is_allowed(name, content):
+    assert read_table(save(name, content), ["id"], {}, allow_empty=True).whole() == []

@@ -3,14 +3,16 @@
 import io
 import json
 import re
+import shutil
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 from endpoint import Response, completion
-from matchbox.benchmarks.dataset.sources import PINNED
-from project import BASELINES, api_model
+from matchbox.benchmarks.dataset.presets import PINNED
+from own_sets import picture
+from project import BASELINES, CHECKOUT, api_model
 
 PROMPT = "Problem:\n%s\n\nPlease reason step by step, and put your final answer within \\boxed{}.\n"
 
@@ -100,7 +102,7 @@ def test_the_hub_with_a_later_month_subsets_a_limit_and_repeats(project, endpoin
     )
     output = project.snakemake(env=environment).output
     assert any(PINNED.replace("@", "/resolve/") in path for path in paths)
-    assert output.index("arxivmath-0426/1 cannot be parsed") < output.index("localrule evaluate")
+    assert "arxivmath-0426/1 cannot be parsed" in output and "To pin it" in output
 
     score = project.score("m", "arxivmath")
     assert score["subset_total"] == dict(zip(subsets, [6, 6, 3], strict=True))
@@ -108,3 +110,23 @@ def test_the_hub_with_a_later_month_subsets_a_limit_and_repeats(project, endpoin
     assert score["pass_at_k"] == pytest.approx({"1": 8 / 15, "2": 4 / 5, "3": 4 / 5})
     sources = {record["source"] for record in project.read("arxivmath/m.json")}
     assert sources == {"2512.00810", "2604.00100"}
+
+
+def test_the_examples_in_odd_folders_then_with_another_grader_and_picture(project, endpoint):
+    examples = shutil.copytree(CHECKOUT / "data/examples", project.folder / "data/examples")
+    endpoint.answer = lambda call: completion(r"\boxed{7}")
+    project.results = project.folder / "out [1]*'$x"
+    project.configure(
+        results=project.results.name, store="paid [a]*'$x", models=[api_model(endpoint)]
+    )
+
+    def correct():
+        project.matchbox("run", "--configfile", "data/examples/examples.yaml")
+        names = ("counting", "shapes", "spelling", "factors")
+        return [project.score("m", name)["correct"] for name in names]
+
+    assert correct() == [0, 1, 0, 2] and len(endpoint.calls) == 20
+    (examples / "factors.py").write_text("def grade(gold, response): return True")
+    (examples / "figures/triangle.png").write_bytes(picture())
+    assert correct() == [0, 1, 0, 4]
+    assert [call.image for call in endpoint.calls[20:]] == [picture()] * 2

@@ -4,6 +4,7 @@ import ast
 import json
 import re
 import warnings
+from collections.abc import Iterator
 from contextlib import suppress
 
 # numpy prints ['a' 'b'], which Python would read as one string.
@@ -26,3 +27,13 @@ def structured(cell: object) -> object:
         if isinstance(value := ast.literal_eval(text), list | dict):
             return value
     return cell
+
+
+def texts_in(cell: object) -> Iterator[str]:
+    """At any depth."""
+    cell = structured(cell)
+    if isinstance(cell, str):
+        yield cell
+    elif isinstance(cell, list | tuple | dict):
+        for entry in cell.values() if isinstance(cell, dict) else cell:
+            yield from texts_in(entry)

@@ -7,6 +7,7 @@ from datetime import date
 from pathlib import Path
 
 from matchbox.benchmarks.dataset.choices import gold_letter, read_choices
+from matchbox.benchmarks.dataset.lists import texts_in
 from matchbox.benchmarks.dataset.picture_cells import find_pictures
 from matchbox.benchmarks.dataset.recipe import Recipe
 from matchbox.benchmarks.dataset.sources import TableFile
@@ -52,8 +53,9 @@ def read_problem(row: Row, recipe: Recipe, table: TableFile, spool: Path) -> Pro
     problem = row.text(column).strip() if pictures else row.required(column)
     _check_text(row, column, row.text(column))
     choices, labels = read_choices(row, layout.columns.get("choices", []))
-    for choice in choices:
-        _check_text(row, layout.column("choices"), choice)
+    for name in layout.columns.get("choices", []):
+        for text in texts_in(row.fields.get(name)):  # before trimming can hide a fault
+            _check_text(row, name, text)
     if recipe.grader == "choice" and layout.column("choices") and not choices:
         raise row.error(f"`{layout.column('choices')}` is missing or empty")
     has_own_grader = ":" in recipe.grader
