@@ -15,10 +15,21 @@ from matchbox.scoring.row import Row
 
 
 @dataclass(frozen=True)
+class RecordFiles:
+    """A row's records by its task and name. Each access reads the file: they may not all fit."""
+
+    folder: Path
+
+    def __getitem__(self, row: tuple[str, str]) -> list[Record]:
+        task, model = row
+        return read_records(self.folder / task / f"{model}.json")
+
+
+@dataclass(frozen=True)
 class Results:
     tasks: dict[str, Task]
     boards: Sequence[Leaderboard]
-    records: dict[tuple[str, str], list[Record]]  # by task and row
+    records: RecordFiles
     comparisons: Sequence[Comparison]
     appendices: Sequence[Appendix]
 
@@ -34,13 +45,9 @@ class Results:
             Leaderboard.from_json(read_json(folder / task.name / "leaderboard.json"))
             for task in tasks
         ]
-        records = {
-            (board.task, row.model): read_records(folder / board.task / f"{row.model}.json")
-            for board in boards
-            for row in board.rows
-        }
         extras = [typed(Appendix, read_json(path)) for path in appendices]
-        return cls({task.name: task for task in tasks}, boards, records, comparisons, extras)
+        by_name = {task.name: task for task in tasks}
+        return cls(by_name, boards, RecordFiles(folder), comparisons, extras)
 
     @property
     def credits(self) -> list[str]:

@@ -1,58 +1,61 @@
 """What the page shows of a puzzle, and of one answer to it."""
 
-from base64 import b64encode
+from collections.abc import Sequence
 from pathlib import Path
 
 from matchbox.benchmarks.mathsticks.board.puzzle import Puzzle
-from matchbox.benchmarks.mathsticks.board.rules import SIGNS, format_moves, read_board
-from matchbox.benchmarks.mathsticks.board.solver import solve
-from matchbox.benchmarks.mathsticks.pictures.geometry import (
-    CELL_WIDTH,
-    EQUALS_CENTRES,
-    SIGN_CENTRE,
-    is_upright,
-    picture_size,
-    place_centres,
-)
+from matchbox.benchmarks.mathsticks.board.rules import format_moves, play, read_board
+from matchbox.benchmarks.mathsticks.board.solver import Solution, solve
+from matchbox.benchmarks.mathsticks.pictures.diagram import diagram
 from matchbox.benchmarks.mathsticks.replies.board_rule import replay
-from matchbox.core.files import Json
+from matchbox.benchmarks.parts import AnswerView, Drawing, Image, ItemView, Part, Text
 from matchbox.core.task import Item, Task
 
-ASSETS = [Path(__file__).with_name("views.js")]
+_LEGIBLE_CELL = 136  # screen pixels
 
 
-def item_view(task: Task, item: Item) -> Json:
-    record = item.fields
-    picture = Path(task.options["pictures"], record["image"]).read_bytes()
-    equation = record["problem"]
-    listed = {solution.equation for solution in Puzzle.from_record(record).solutions}
-    bars = {"=": EQUALS_CENTRES} | dict.fromkeys(SIGNS, (SIGN_CENTRE,))
-    return {
-        "label": equation,
-        "equation": equation,
-        "picture": "data:image/png;base64," + b64encode(picture).decode(),
-        "size": picture_size(equation),
-        "places": {
-            place: (*centre, is_upright(place)) for place, centre in place_centres(equation).items()
-        },
-        "bars": [
-            (cell * CELL_WIDTH + x, y)
-            for cell, glyph in enumerate(equation)
-            for x, y in bars.get(glyph, ())
-        ],
-        "solutions": [
-            {"equation": s.equation, "moves": format_moves(s.moves), "listed": s.equation in listed}
-            for s in solve(equation)
-        ],
-    }
+def item_view(task: Task, item: Item) -> ItemView:
+    puzzle = Puzzle.from_record(item.fields)
+    equation = puzzle.problem
+    seen = ", which the model was not shown" if task.regime == "symbolic" else ""
+    path = Path(task.options["pictures"], item.fields["image"])
+    picture = Image(path, f"The picture of {equation}{seen}", _LEGIBLE_CELL * len(equation))
+    key = [Text(equation)] if task.regime == "read" else _key(puzzle)
+    return ItemView(Text(equation), [picture], key)
 
 
-def answer_view(task: Task, item: Item, reply: str, extracted: str) -> Json:
+def answer_view(task: Task, item: Item, reply: str, extracted: str) -> AnswerView:
     if task.regime == "read":
-        return {}
+        return AnswerView(Text(extracted))
     equation = item.fields["problem"]
-    played = replay(equation, reply)
-    if played.lit is None:
-        return {"moves": played.moves}
-    shows = read_board(equation, played.lit)
-    return {"moves": played.moves, "lit": sorted(played.lit), "shows": shows}
+    played = replay(equation, reply, task.options["max_moves"])
+    if played.lit is not None:
+        caption = f"These moves give {read_board(equation, played.lit)}"
+    elif played.faulty_move is not None:
+        move = format_moves([played.moves[played.faulty_move]])
+        caption = f"{move}, in red, breaks a rule: {played.fault}"
+    else:
+        caption = f"These moves cannot be played: {played.fault}"
+    board = diagram(equation, played.moves, played.lit, played.faulty_move)
+    return AnswerView(Text(extracted), [Drawing(board, caption)])
+
+
+def _key(puzzle: Puzzle) -> Sequence[Part]:
+    solutions = solve(puzzle.problem, puzzle.max_moves)
+    listed = {solution.equation for solution in puzzle.solutions}
+
+    def line(solution: Solution) -> str:
+        remark = "" if solution.equation in listed else "  (not in the key)"
+        return f"{solution.equation}  {format_moves(solution.moves)}{remark}"
+
+    drawings = [
+        Drawing(
+            diagram(
+                puzzle.problem, first.moves, play(puzzle.problem, first.moves, puzzle.max_moves)
+            ),
+            f"These moves give {first.equation}",
+        )
+        for first in solutions[:1]
+    ]
+    caption = "Every solution" if len(solutions) > 1 else "The only solution"
+    return [*drawings, Text("\n".join(map(line, solutions)), caption)]

@@ -1,116 +1,90 @@
-"""Typeset untrusted LaTeX as a tree of MathML, from which the page builds elements.
+"""Typeset one formula of untrusted LaTeX as MathML."""
 
-latex2mathml passes on links, styles and raw text, so only what is listed here is kept.
-"""
-
-import html
 import re
 from functools import lru_cache
-from xml.etree.ElementTree import Element
+from html import escape
 
-from latex2mathml.converter import convert_to_element
-from latex2mathml.symbols_parser import convert_symbol
+from math_core import LatexError, LatexToMathML
 
-# Text, or (tag, attributes, children).
-Node = str | tuple[str, dict[str, str], list["Node"]]
+LONGEST_FORMULA = 4000
+_SCROLLS_FROM = 30  # characters; a shorter formula fits any screen
 
-_LONGEST_FORMULA = 2000
-_LONGEST_PROSE = 50_000
-_DEEPEST = 60
-_TAGS = re.compile(
-    "math|m(i|n|o|text|space|frac|sqrt|root|sub|sup|subsup|under|over|underover|table|tr|td"
-    "|phantom|style|enclose)"
+# What papers and models write, and the converter does not know.
+_CONVERTER = LatexToMathML(
+    macros={
+        "substack": r"\begin{subarray}{c}#1\end{subarray}",
+        "ensuremath": "#1",
+        "framebox": r"\boxed{#1}",
+        "pmb": r"\boldsymbol{#1}",
+        "smallsetminus": r"\setminus",
+        "qed": r"\square",
+        "hfill": r"\quad",
+        "dotsb": r"\cdots",
+        "dotsc": r"\ldots",
+        **dict.fromkeys(["mathbbm", "mathds"], r"\mathbb{#1}"),
+        **{letter: rf"\mathbb{{{letter}}}" for letter in "QC"},
+        **{name: rf"\operatorname{{{name}}}" for name in ("lcm", "sgn", "tr", "sech", "arccot")},
+    },
+    allow_unreliable_rendering=True,
+    ignore_unknown_commands=True,
+    fancy_error=False,
 )
-_ATTRIBUTES = re.compile(
-    "display|displaystyle|mathvariant|stretchy|fence|form|accent|movablelimits|columnalign"
-    "|linethickness|minsize|maxsize|width|lspace|rspace"
-)
-# A keyword or a small length.
-_VALUE = re.compile(r"[a-z-]+|[0-4](\.\d+)?(em|ex|pt|px)?")
-# Each repeats its argument, so nested ones can expand to any size.
-_EXPANDING = re.compile(r"\\(def|newcommand|newenvironment|DeclareMathOperator|sideset)")
-# Browsers have dropped these variants, and want Unicode's mathematical alphabets.
-_ALPHABETS = {
-    "double-struck": "mathbb",
-    "fraktur": "mathfrak",
-    "script": "mathscr",
-    "bold": "mathbf",
+# The converter would number equations that the author did not, so these stand in for those.
+_ENVIRONMENTS = {
+    **dict.fromkeys(["align", "split", "eqnarray", "flalign"], "aligned"),
+    **dict.fromkeys(["equation", "gather", "multline"], "gathered"),
+    "smallmatrix": "matrix",
 }
-# Few fonts have the converter's sign for \setminus.
-_GLYPHS = str.maketrans("⧵", "∖")
-_UNSPACED = {"|", "‖", "∞", "∅", "…", "/"}
-_UP_TO = f"{{1,{_LONGEST_FORMULA}}}"
-_DOLLAR_FREE = rf"(?:[^\\$]|\\.){_UP_TO}"
-_ENVIRONMENT = r"\{(?:align|equation|gather)\*?\}"
-# Each kind of markup, with a pattern whose one group is its content.
-_MARKUP = [
-    ("block", rf"\$\$({_DOLLAR_FREE})\$\$\n?"),
-    ("block", rf"\\\[(.{_UP_TO}?)\\\]\n?"),
-    ("block", rf"(\\begin{_ENVIRONMENT}.{_UP_TO}?\\end{_ENVIRONMENT})\n?"),
-    ("inline", rf"(?<!\\)\$({_DOLLAR_FREE})\$"),
-    ("inline", rf"\\\((.{_UP_TO}?)\\\)"),
-    ("strong", rf"\*\*([^*\n]{_UP_TO})\*\*"),
-    ("em", rf"\\(?:emph|textit)\{{([^{{}}]{_UP_TO})\}}"),
-]
-_ANY_MARKUP = re.compile("|".join(pattern for _, pattern in _MARKUP), re.DOTALL)
-_UNKNOWN_ENVIRONMENT = re.compile(r"(\\begin|\\end)\{(?:aligned|gather\*?|equation\*?)\}")
-
-
-def typeset_prose(text: str) -> list[Node]:
-    """Text with formulas between the usual delimiters."""
-    nodes: list[Node] = []
-    done = 0
-    for found in _ANY_MARKUP.finditer(text, 0, _LONGEST_PROSE):
-        group = found.lastindex or 0
-        kind, inside = _MARKUP[group - 1][0], found[group]
-        is_formula = kind in ("block", "inline")
-        nodes.append(text[done : found.start()])
-        nodes.append(typeset(inside, kind) if is_formula else (kind, {}, typeset_prose(inside)))
-        done = found.end()
-    return [*nodes, text[done:]]
-
-
-def typeset_answer(answer: str) -> list[Node]:
-    """An answer is a formula, unless it marks out formulas of its own."""
-    is_prose = len(answer) <= _LONGEST_FORMULA and answer.lstrip().startswith(("$", "\\(", "\\["))
-    return typeset_prose(answer) if is_prose else [typeset(answer, "inline")]
+_ENVIRONMENT = re.compile(rf"(\\begin|\\end)\{{({'|'.join(_ENVIRONMENTS)})\*?\}}")
+_TEXT = re.compile(r"\\(?:text(?:normal|up)?|[mh]box)\s*\{((?:[^{}]|\{[^{}]*+\})*+)\}")
+_MATHS_IN_TEXT = re.compile(r"(?<!\\)\$(.*?)\$|\\\((.*?)\\\)")
+_TAG = re.compile(r"\\tag\*?\{([^{}]*)\}")
+_INVISIBLE = re.compile(r"\\(?:label\{[^{}]*\}|nonumber\b|notag\b)")
+# A macro can repeat its argument, so nested ones can expand to any size.
+_DEFINITION = re.compile(r"\\(?:[gex]?def|let|(?:re)?new[a-z]+d|providecommand|Declare\w+)\b")
+_UNKNOWN = re.compile(r'<merror class="math-core-unknown-cmd"><mtext>\\(\w+)</mtext></merror>')
 
 
 @lru_cache(maxsize=4096)
-def typeset(latex: str, display: str) -> Node:
+def formula_html(latex: str, displayed: bool = False) -> str:
     """The formula, or its source if it cannot be typeset."""
-    source: Node = ("code", {}, [latex])
-    if len(latex) > _LONGEST_FORMULA or _EXPANDING.search(latex):
+    source = f"<code>{escape(latex)}</code>"
+    if len(latex) > LONGEST_FORMULA or _DEFINITION.search(latex):
         return source
-    known = _UNKNOWN_ENVIRONMENT.sub(r"\1{split}", latex).replace(":=", r"\coloneq ")
     try:
-        return _node(convert_to_element(known, display=display), _DEEPEST)
-    except Exception:  # the converter's errors share no base, and bad input also trips builtin ones
+        mathml = _CONVERTER.convert_with_local_state(_mended(latex), displaystyle=displayed)
+    except LatexError:
         return source
+    # An author's own command, such as \sys, is most often a name.
+    mathml = _UNKNOWN.sub(r'<mi class="undefined" mathvariant="normal">\1</mi>', mathml)
+    if displayed or len(latex) >= _SCROLLS_FROM:
+        return f'<span class="scrolls {"displayed" if displayed else "inline"}">{mathml}</span>'
+    return mathml
 
 
-def _node(element: Element, depth_left: int) -> Node:
-    if not depth_left:
-        raise RecursionError
-    attributes = {
-        name: value
-        for name, value in element.attrib.items()
-        if _ATTRIBUTES.fullmatch(name) and _VALUE.fullmatch(value)
-    }
-    children = [_node(child, depth_left - 1) for child in element]
-    text = re.sub(r"^\\(?=[{}]$)", "", html.unescape(element.text or "")).translate(_GLYPHS)
-    if alphabet := _ALPHABETS.get(attributes.get("mathvariant", "")):
-        text = "".join(_letter(alphabet, letter) for letter in text)
-    # A name such as log or rank needs room before its argument.
-    is_name = element.tag == "mi" and len(text) > 1
-    tag = "mo" if is_name else element.tag if _TAGS.fullmatch(element.tag) else "mrow"
-    if tag == "mo" and len(text) > 1 and text.isalpha():
-        attributes |= {"lspace": "0.1em", "rspace": "0.17em"}
-    elif tag == "mo" and text in _UNSPACED:
-        attributes |= {"lspace": "0em", "rspace": "0em"}
-    return tag, attributes, [text, *children] if text else children
+def _mended(latex: str) -> str:
+    # As a comment, a per cent sign would hide the rest of its line.
+    latex = _literal("%#", latex)
+    if "\\" not in latex:
+        return latex
+    latex = _TAG.sub(r"\\qquad(\\text{\1})", _INVISIBLE.sub("", latex))
+    latex = _ENVIRONMENT.sub(lambda found: f"{found[1]}{{{_ENVIRONMENTS[found[2]]}}}", latex)
+    latex = _TEXT.sub(lambda found: _text_with_maths(found[1]), latex)
+    # Outside an environment the converter ignores a line break.
+    if r"\\" in latex and r"\begin" not in latex and r"\substack" not in latex:
+        return rf"\begin{{gathered}}{latex}\end{{gathered}}"
+    return latex
 
 
-def _letter(alphabet: str, letter: str) -> str:
-    code = convert_symbol(f"\\{alphabet}{{{letter}}}")
-    return chr(int(code, 16)) if code else letter
+def _text_with_maths(text: str) -> str:
+    """The converter takes no maths inside text, so the two are set in turn."""
+    pieces = [
+        f"{{{piece}}}" if position % 3 else rf"\text{{{_literal('_&', piece)}}}"
+        for position, piece in enumerate(_MATHS_IN_TEXT.split(text))
+        if piece
+    ]
+    return f"{{{''.join(pieces)}}}"
+
+
+def _literal(signs: str, latex: str) -> str:
+    return re.sub(rf"(?<!\\)[{signs}]", r"\\\g<0>", latex)

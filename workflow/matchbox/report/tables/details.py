@@ -8,7 +8,6 @@ from matchbox.core.wording import p_value
 from matchbox.report.tables import notes
 from matchbox.report.tables.accuracy import Estimate, answers_of, cost_cell, share_cell
 from matchbox.report.tables.leaderboard import MODEL, Leaderboard
-from matchbox.report.tables.provenance_words import provenance as provenance
 from matchbox.scoring.row import Row
 
 _MOST_COMPARED = 30

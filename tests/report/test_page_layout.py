@@ -1,0 +1,93 @@
+"""The page on any screen, and on paper."""
+
+import io
+import re
+from itertools import combinations
+
+import pytest
+
+UNFOLD = "document.querySelectorAll('details').forEach(fold => fold.open = true)"
+BOXES = "marks => marks.map(mark => mark.getBoundingClientRect().toJSON())"
+# Text that reaches outside the box which should hold it.
+SPILLING = """marks => marks.filter((mark) => {
+  const [own, outer] = [mark, mark.parentElement].map((e) => e.getBoundingClientRect());
+  return own.width && (own.left < outer.left - 0.5 || own.right > outer.right + 0.5);
+}).map((mark) => mark.textContent)"""
+
+
+def overlap(a, b):
+    across = min(a["right"], b["right"]) - max(a["left"], b["left"])
+    return across > 2 and min(a["bottom"], b["bottom"]) - max(a["top"], b["top"]) > 2
+
+
+@pytest.mark.parametrize("width", [360, 800, 1400])
+def test_nothing_overflows_and_no_label_is_clipped_or_covered(tab, crowd, width):
+    page = tab.open(crowd, width=width).page
+    page.evaluate(UNFOLD)
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert page.eval_on_selector_all(".stack b, .tag", SPILLING) == []
+    assert page.locator(".stack b:visible").count() > 70
+    names = page.eval_on_selector_all(".point span", BOXES)
+    assert len(names) == 46 and not any(overlap(a, b) for a, b in combinations(names, 2))
+    assert all(box["left"] >= 0 and box["right"] <= width for box in names)
+    for view in ("answers", "items", "compare"):
+        tab.click(f"#views [data-view={view}]")
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_a_wide_formula_scrolls_and_says_so(tab, crowd):
+    tab.open(crowd, "#answers", width=390).click("#matches tbody a")
+    assert tab.page.evaluate("reading.scrollWidth") <= 390
+    formula = tab.page.locator(".question .displayed")
+    assert formula.get_attribute("data-more") == "right"
+    formula.evaluate("box => box.scrollLeft = box.scrollWidth")
+    tab.page.wait_for_selector(".question .displayed[data-more=left]")
+    assert formula.locator("mn").last.evaluate("end => end.getBoundingClientRect().right") < 390
+
+
+def test_stick_labels_are_legible_on_a_phone(tab, results):
+    tab.open(results, "#answers?task=mathsticks/visual&slice.level=L4", width=390)
+    tab.click("#matches tbody a")
+    sizes = "labels => labels.map(l => parseFloat(getComputedStyle(l).fontSize) * l.getCTM().a)"
+    assert min(tab.page.eval_on_selector_all("svg text", sizes)) >= 11
+    assert tab.page.locator(".question img").bounding_box()["width"] >= 8 * 256 / 2
+
+
+def test_the_theme_follows_the_system(tab, results, chromium_only):
+    def lightness(selector, name):
+        colour = tab.page.eval_on_selector(selector, f"e => getComputedStyle(e).{name}")
+        return sum(map(int, re.findall(r"\d+", colour)[:3])) / 765
+
+    tab.open(results).page.emulate_media(color_scheme="dark")
+    assert lightness("html", "backgroundColor") < 0.2 < 0.8 < lightness("td", "color")
+    tab.page.emulate_media(media="print")
+    assert lightness("td", "color") < 0.2
+    tab.page.emulate_media(media="screen", color_scheme="light", forced_colors="active")
+    assert lightness(".track .interval", "backgroundColor") < 0.5
+    assert lightness(".stack .correct", "backgroundColor") < 0.5
+
+
+@pytest.mark.parametrize("paper", ["A4", "Letter"])
+def test_print_loses_no_column_or_section_and_orphans_no_heading(tab, crowd, paper, chromium_only):
+    def squeezed(text):
+        return "".join(text.replace("ﬁ", "fi").split())
+
+    def contents(selector):
+        return list(map(squeezed, tab.page.locator(selector).all_text_contents()))
+
+    pypdf = pytest.importorskip("pypdf")
+    pdf = pypdf.PdfReader(io.BytesIO(tab.open(crowd).page.pdf(format=paper)))
+    pages = [squeezed(page.extract_text()) for page in pdf.pages]
+    printed = "".join(pages)
+    headings, cells = (
+        contents("#scores :is(h2, h3, h4, summary)"),
+        contents(".sortable :is(th, td)"),
+    )
+    assert len(contents(".sortable th[scope=col]")) > 60
+    assert [
+        text
+        for text in set(headings + cells)
+        if printed.count(text) < cells.count(text) or text not in printed
+    ] == []
+    assert [page[-40:] for page in pages if page.endswith(tuple(headings))] == []
+    assert tab.count("details[open], .printed") == 0

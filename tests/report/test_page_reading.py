@@ -1,0 +1,153 @@
+"""An open item."""
+
+import shutil
+
+import pytest
+
+from browsing import page_of
+from made_up import LONG_REPLY, ODD_NAME, ODD_REPLY, problem_row
+from matchbox.benchmarks.dataset import views
+from matchbox.benchmarks.parts import AnswerView, Drawing, Text
+from matchbox.report.html import shelves
+from page_data import page_text
+
+FIRST = "#matches tbody a"
+PUZZLES = "#answers?task=mathsticks/visual"
+ACTIVE = ":is(a, img, script, style, iframe, object, form, image, use, link, [href], [src], [id])"
+
+
+def test_a_puzzle_draws_the_moves_beside_a_solution(tab, results):
+    tab.open(results, f"{PUZZLES}&model=able").click(FIRST, 1)
+    assert tab.text("#position") == "2 of 5"
+    assert tab.page.locator(".question img").evaluate("image => image.naturalWidth") == 5 * 256
+    own, key = tab.texts(".card")
+    assert "These moves give 9-5=4" in own and "9-5=4, which is true" in own
+    assert "6-2=4" in key and tab.count(".key svg") == 1
+    assert tab.page.locator(".card:not(.key) text").all_text_contents() == ["A2", "B2"]
+
+
+def test_the_move_that_broke_a_rule_is_marked(tab, results):
+    tab.open(results, f"{PUZZLES}&model=random").click(FIRST)
+    assert "Move(A1, Z9), in red, breaks a rule: this board has no place Z9" in tab.text(".card")
+    assert tab.page.locator('text[fill="var(--alarm)"]').all_text_contents() == ["A1"]
+
+
+def test_a_reply_is_rendered_with_its_source_a_click_away_and_reasoning_folded(tab, crowd):
+    tab.open(crowd, "#answers?model=model-00")
+    assert "𝒢" in tab.page.locator(FIRST).first.text_content()
+    tab.click(FIRST)
+    assert tab.text(".said strong") == "Step 1." and tab.count(".said math") == 2
+    above, below = (part.bounding_box()["y"] for part in tab.page.locator(".key mfrac > *").all())
+    assert above < below
+    assert "Musing" not in tab.text(".reply")
+    assert tab.click(".reasoning summary").text(".reasoning .rendered").strip() == "Musing 0."
+    assert tab.click(".said .source").text(".said pre").startswith("<think>Musing 0.</think>**Step")
+
+
+def test_a_verdict_that_is_not_the_rules_says_so(tab, crowd):
+    tab.open(crowd).click(".leaderboard td[data-column=Judged] a")
+    assert tab.text("#count") == "1 answer" and "judged" in tab.text(".list tbody")
+    review = tab.click(FIRST).text(".review")
+    assert review == "This verdict is from the judge, a model. The rules said: undecided."
+
+
+def test_keys_work_wherever_the_focus_is_and_only_escape_closes(tab, crowd):
+    tab.open(crowd, "#answers?model=model-00").click(FIRST).click(".said li", 50)
+    assert tab.page.evaluate("reading.scrollTop") > 0
+    assert tab.press("ArrowRight").text("#position") == "2 of 12"
+    assert tab.page.evaluate("reading.scrollTop") == 0
+    tab.click(".said .source").press("ArrowRight").press("ArrowRight").press("ArrowLeft")
+    box = tab.page.locator(".question p").first.bounding_box()
+    tab.page.mouse.move(box["x"] + 200, box["y"] + 10)
+    tab.page.mouse.down()
+    tab.page.mouse.move(2, box["y"] + 10)
+    tab.page.mouse.up()
+    assert tab.press("Space").is_reading and tab.text("#position") == "3 of 12"
+    tab.press("Escape").page.wait_for_selector("#matches tr:nth-child(3) a:focus")
+    assert not tab.is_reading and "item=" not in tab.page.evaluate("location.hash")
+
+
+def test_the_keyboard_steps_through_every_answer_of_every_task(tab, results):
+    tab.open(results, "#answers").click(FIRST)
+    addresses = set()
+    for _ in range(38):
+        addresses.add(tab.page.evaluate("location.hash"))
+        assert tab.count(f"#reading :is(.rendered, .label, .drawing) {ACTIVE}") == 0
+        tab.press("ArrowRight")
+    assert len(addresses) == 38 and tab.text("#position") == "38 of 38"
+    tab.click("#close").page.wait_for_selector("#matches tr:last-child a:focus")
+    assert tab.text("#count") == "26 to 38 of 38 answers"
+
+
+def test_odd_names_and_long_replies_stay_whole_and_text(tab, results):
+    line = tab.open(results).text('.leaderboard tr:has-text("=1+1")')
+    assert ODD_NAME in line and "</script><b>P</b>| Q" in line
+    tab.click('.leaderboard tr:has-text("=1+1") a').click(FIRST).click(".said .source")
+    codes = "pre => pre.textContent.split('').map(c => c.charCodeAt())"
+    assert tab.page.locator(".said pre").evaluate(codes) == list(map(ord, ODD_REPLY))
+    assert tab.count("[onerror]") == 0
+    tab.click("#close").choose("slice.level", "L4").click(FIRST).click("text=Show all")
+    assert tab.page.locator(".said pre").text_content() == LONG_REPLY
+
+
+@pytest.fixture
+def markup(closed_port):
+    return [
+        f"![a]({closed_port}/a.png) [b]({closed_port}) <{closed_port}> [c](javascript:alert(1))",
+        f"[d]: {closed_port}",
+        f"<img src={closed_port} onerror=alert(1)><script>alert(1)</script>",
+        f"<style>@import '{closed_port}'</style><meta http-equiv=refresh content=0;{closed_port}>",
+        r"$\def\a{\a\a}\a$",
+    ]
+
+
+def test_a_reply_full_of_markup_runs_nothing_and_loses_nothing(tab, tmp_path, markup, closed_port):
+    formulas = rf"$\href{{{closed_port}}}{{x}} \includegraphics{{{closed_port}}} \eqref{{x}}$"
+    reply = "\n\n".join([*markup, formulas, rf"\boxed{{{markup[2]}}}"])
+    page_of(tmp_path, problem_row("m", [[reply], [reply]]))
+    shown = tab.open(tmp_path, "#answers").click(FIRST).text(".said")
+    assert all(piece.strip("$") in shown for piece in markup)
+    assert tab.count(f":is(.rendered, .label) {ACTIVE}") == 0
+
+
+def test_a_benchmarks_drawing_is_kept_to_shapes(tab, tmp_path, monkeypatch, markup, closed_port):
+    svg = (
+        f'<svg onload="alert(1)" viewBox="0 0 9 9"><image href="{closed_port}"/><a href="#x"></a>'
+        f'<circle r="3" fill="url({closed_port})" style="position:fixed"/></svg>{markup[2]}'
+    )
+    monkeypatch.setattr(views, "answer_view", lambda *_: AnswerView(Text("a"), [Drawing(svg)]))
+    page_of(tmp_path, problem_row("m", [[r"\boxed{1}"]] * 2))
+    drawn = tab.open(tmp_path, "#answers").click(FIRST).page.inner_html(".drawing div")
+    assert drawn == '<svg viewBox="0 0 9 9"><circle r="3"></circle></svg>alert(1)'
+
+
+def test_the_policy_stops_what_might_get_past(tab, results, closed_port, chromium_only):
+    blocked = tab.open(results).page.evaluate(
+        """(url) => new Promise((done) => {
+          const seen = [];
+          addEventListener("securitypolicyviolation", (event) => {
+            if (seen.push(event.effectiveDirective) === 2) done(seen.sort());
+          });
+          document.body.insertAdjacentHTML("beforeend", `<img src=${url} onerror=alert(1)>`);
+        })""",
+        closed_port,
+    )
+    assert blocked == ["img-src", "script-src-attr"]
+    tab.incidents.clear()
+
+
+def test_a_large_study_keeps_replies_beside_the_page(tab, tmp_path, monkeypatch):
+    monkeypatch.setattr(shelves, "MOST_EMBEDDED", 700)
+    monkeypatch.setattr(shelves, "_PACK", 1000)
+    replies = [[" ".join(map(str, range(n, 3000))) + f" needle{n}"] for n in range(2)]
+    page_of(tmp_path, problem_row("m", replies))
+    assert "needle1" in page_text(tmp_path)
+    tab.open(tmp_path, "#answers?q=needle1")
+    assert tab.text("#count") == "1 answer" and "Send the folder" in tab.text("footer")
+    assert tab.click(FIRST).text(".said").strip().endswith("needle1")
+    assert tab.incidents == []
+
+    shutil.rmtree(tmp_path / "report-files")
+    assert "2 answers could not be searched" in tab.reload().text("#matches .warning")
+    assert "must be beside this page" in tab.search("").click(FIRST).text(".reply")
+    tab.incidents.clear()  # the browser logs each file that is missing

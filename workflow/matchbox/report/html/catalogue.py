@@ -1,0 +1,111 @@
+"""One task's items and answers: the list that the page filters, and the shelves behind it."""
+
+from itertools import combinations
+
+from matchbox.benchmarks import registry
+from matchbox.benchmarks.parts import Text
+from matchbox.core.files import Json
+from matchbox.core.task import Task
+from matchbox.core.wording import one_line
+from matchbox.report.html.agreement import LONGEST_MISS, Miss, shared_miss
+from matchbox.report.html.shelves import Shelves
+from matchbox.report.html.typesetting import Typesetter, label_html, reply_html, reply_source
+from matchbox.report.results import Results
+from matchbox.report.tables.accuracy import Estimate
+from matchbox.report.tables.headline import paired_finding
+from matchbox.report.tables.leaderboard import Leaderboard
+from matchbox.scoring.records import Record
+from matchbox.scoring.row import Row
+
+
+def catalogue(results: Results, shelves: Shelves) -> list[Json]:
+    """Shelve every item and answer, a row at a time. Return each task's entry in the index."""
+    typesetter = Typesetter(shelves.pictures)
+    tasks = []
+    for board in results.boards:
+        listing = _Listing(results.tasks[board.task], shelves, typesetter)
+        rows = [listing.add_row(row, results.records[board.task, row.model]) for row in board.rows]
+        findings = {
+            f"{first} {second}": paired_finding(board.rows[first], board.rows[second])
+            for first, second in combinations(range(len(rows)), 2)
+        }
+        whole = {"answers": rows, "findings": findings, **listing.finished()}
+        tasks.append(_about(board) | {"list": shelves.lists.add(whole)})
+    return tasks
+
+
+def _about(board: Leaderboard) -> Json:
+    return {
+        "name": board.task,
+        "title": board.title,
+        "grouping": board.grouping,
+        "slices": {name: list(values) for name, values in board.rows[0].slices.items()},
+        "rows": [
+            {
+                "model": row.model,
+                "tags": board.name_cell(row).tags,
+                "baseline": row.kind == "baseline",
+                "repeats": row.repeats,
+                "accuracy": Estimate.of(row).text,
+                "summary": Estimate.of(row).summary,
+            }
+            for row in board.rows
+        ],
+    }
+
+
+class _Listing:
+    def __init__(self, task: Task, shelves: Shelves, typesetter: Typesetter) -> None:
+        self._task, self._shelves, self._typesetter = task, shelves, typesetter
+        self._views = registry.views(task.package)
+        self._items: dict[str, Json] = {}
+        self._misses: dict[str, list[Miss]] = {}
+        self._labels: dict[str, int] = {}
+
+    def add_row(self, row: Row, records: list[Record]) -> list[tuple[object, ...]]:
+        return [self._add_answer(row, record) for record in records]
+
+    def finished(self) -> Json:
+        camps = registry.grading(self._task.package).camps(self._task)
+        for item, misses in self._misses.items():
+            self._items[item]["agreed"] = [miss.number for miss in shared_miss(misses, camps)]
+        return {"items": list(self._items.values()), "labels": list(self._labels)}
+
+    def _add_answer(self, row: Row, record: Record) -> tuple[object, ...]:
+        item, extracted = record.item, record.extracted
+        if item.id not in self._items:
+            self._items[item.id] = self._item(record)
+        # With no answer to show, the list says why there is none.
+        label, parts = label_html(Text(one_line(record.reason))), []
+        if extracted is not None:
+            view = self._views.answer_view(self._task, item, record.response_raw or "", extracted)
+            label, parts = label_html(view.label), self._typesetter.parts([*view.parts, view.label])
+        number = self._shelves.replies.add(reply_source(record))
+        self._shelves.typeset.add(reply_html(record) | {"parts": parts})
+        is_miss = not record.correct and row.kind != "baseline"
+        if is_miss and extracted and len(extracted) <= LONGEST_MISS:
+            self._misses.setdefault(item.id, []).append(Miss(extracted, row.model, number))
+        return (
+            number,
+            self._items[item.id]["position"],
+            record.repeat,
+            record.outcome,
+            record.verdict_by,
+            self._labels.setdefault(label, len(self._labels)),
+            extracted is not None,
+        )
+
+    def _item(self, record: Record) -> Json:
+        item = record.item
+        view = self._views.item_view(self._task, item)
+        question, key = map(self._typesetter.parts, (view.question, view.key))
+        shelved = {"label": view.label.source, "question": question, "key": key}
+        return {
+            "position": len(self._items),
+            "number": self._shelves.items.add(shelved),
+            "id": item.id,
+            "slices": item.slices,
+            "month": record.item_date and record.item_date[:7],
+            "label": label_html(view.label),
+            "agreed": [],
+        }

@@ -1,0 +1,45 @@
+// A task's rows, items and answers, joined up from the list that catalogue.py wrote.
+
+const loadedTasks = new Map();
+
+function loadTask(name) {
+  const about = index.tasks.find((task) => task.name === name);
+  if (!about) throw new UnknownAddress(`This report has no task “${name}”.`);
+  if (!loadedTasks.has(name)) {
+    loadedTasks.set(name, fromShelf("lists", about.list).then((list) => joined(about, list)));
+  }
+  return loadedTasks.get(name);
+}
+
+function joined(about, { items, labels, answers, findings }) {
+  const task = { ...about, findings };
+  task.items = items.map((item) => ({ ...item, task, answers: [] }));
+  task.rows = about.rows.map((row, position) => ({ ...row, position, task }));
+  for (const row of task.rows) {
+    for (const [number, position, repeat, outcome, by, label, extracted] of answers[row.position]) {
+      const item = task.items[position];
+      item.answers.push({ number, item, row, repeat, outcome, by, extracted, label: labels[label] });
+    }
+  }
+  // A baseline that solves everything must not hide what no model solves.
+  const models = task.rows.filter((row) => !row.baseline);
+  task.models = models.length ? models : task.rows;
+  return task;
+}
+
+function rowNamed(task, model) {
+  const row = task.rows.find((row) => row.model === model);
+  if (!row) throw new UnknownAddress(`${task.title} has no model “${model}”.`);
+  return row;
+}
+
+// A link from another run's report can name what this one lacks.
+class UnknownAddress extends Error {}
+
+const isCorrect = (answer) => answer.outcome === "correct";
+const answersOf = (item, row) => item.answers.filter((answer) => answer.row === row);
+
+function whereItIs({ id, slices, task }) {
+  const group = task.slices[task.grouping].length > 1 && slices[task.grouping];
+  return group && !id.startsWith(group) ? [group, id] : [id];
+}

@@ -1,1 +1,0 @@
-from matchbox.report.tables.accuracy import Estimate as Estimate
