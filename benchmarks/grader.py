@@ -1,4 +1,4 @@
-"""Compare matchbox's boxed-answer grader with math-verify, for accuracy and time.
+"""Compare matchbox's boxed-answer grader with math-verify, for accuracy and CPU time.
 
 uv run --with math-verify python benchmarks/grader.py
 
@@ -12,12 +12,13 @@ import sys
 import time
 from dataclasses import dataclass
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
 
-from matchbox.graders.boxed import grade_boxed
+from matchbox.graders.boxed import grade_boxed, group_answers
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
-from graders.maths.grading_cases import own_cases, shared_cases
+from graders.maths.grading_cases import fresh_cases, own_cases, shared_cases
 from graders.maths.hostile_cases import HOSTILE
 
 
@@ -41,14 +42,14 @@ def math_verify_accepts(gold, response):
 
 
 def try_case(accepts, case):
-    start = time.perf_counter()
+    start = time.process_time()
     accepted = accepts(case.gold, case.response)
-    return Trial(case.correct, accepted, time.perf_counter() - start)
+    return Trial(case.correct, accepted, time.process_time() - start)
 
 
 def print_table(header, rows):
     print()
-    for row in (header, ["---"] * len(header), *rows):
+    for row in chain([header, ["---"] * len(header)], rows):
         print("|", " | ".join(map(str, row)), "|", flush=True)
 
 
@@ -63,6 +64,13 @@ def summary(trials):
     ]
 
 
+def vote_milliseconds(count):
+    answers = [rf"\frac{{n^2+{k}}}{{\sqrt{{{count}}}}}" for k in range(count)]
+    start = time.process_time()
+    group_answers(answers)
+    return f"{(time.process_time() - start) * 1000:.0f}"
+
+
 def main():
     logging.disable()  # math-verify logs each reply that it gives up on, in full
     graders = {
@@ -72,18 +80,18 @@ def main():
     for accepts in graders.values():
         accepts(r"\sqrt{4x}", r"\boxed{2x^{1/2}}")  # imports and grammars are not timed
 
-    suites = {"own": own_cases()}
+    suites = {"fresh": fresh_cases()}
     if shared := os.environ.get("MATCHBOX_SHARED"):
-        suites |= {
-            name: shared_cases(Path(shared), name) for name in ("grading-cases", "real-boxes")
-        }
+        names = ("grading-cases", "grading-kinds", "real-boxes")
+        suites |= {name: shared_cases(Path(shared), name) for name in names}
+    suites["own"] = own_cases()
     print_table(
         ["Cases", "Grader", "Right", "False accepts", "Median ms", "Mean ms", "Slowest ms"],
-        [
+        (
             [f"{suite} ({len(cases)})", name, *summary([try_case(accepts, c) for c in cases])]
             for suite, cases in suites.items()
             for name, accepts in graders.items()
-        ],
+        ),
     )
     print_table(
         ["Hostile case", *(f"{name}, s" for name in graders)],
@@ -91,6 +99,9 @@ def main():
             [case.kind, *(f"{try_case(accepts, case).seconds:.3f}" for accepts in graders.values())]
             for case in HOSTILE
         ],
+    )
+    print_table(
+        ["Distinct answers in a vote", "ms"], [[n, vote_milliseconds(n)] for n in (64, 256, 1024)]
     )
 
 

@@ -31,9 +31,17 @@ def own_cases():
     return cases
 
 
+def fresh_cases():
+    """Model-written and model-labelled, without sight of the grader."""
+    return _read(Path(__file__).with_name("fresh_cases.jsonl"))
+
+
 def shared_cases(shared, name):
-    lines = (shared / "arxivmath" / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()
-    rows = map(json.loads, lines)
+    return _read(shared / "arxivmath" / f"{name}.jsonl")
+
+
+def _read(path):
+    rows = map(json.loads, path.read_text(encoding="utf-8").splitlines())
     return [Case(row["kind"], row["gold"], row["response"], row["correct"]) for row in rows]
 
 

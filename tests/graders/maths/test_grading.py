@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import mpmath
 import pytest
 
-from graders.maths.grading_cases import misgraded, own_cases
+from graders.maths.grading_cases import fresh_cases, misgraded, own_cases
 from graders.maths.hostile_cases import HOSTILE
 from matchbox.graders.boxed import gold_problem, grade_boxed, same_answer
 
@@ -16,6 +16,12 @@ CASES = [case for case in own_cases() if not case.known_miss]
 @pytest.mark.parametrize("kind", dict.fromkeys(case.kind for case in CASES))
 def test_own_cases(kind):
     assert misgraded(case for case in CASES if case.kind == kind) == []
+
+
+def test_the_fresh_batch():
+    missed = misgraded(fresh_cases())
+    assert all(case.correct for case in missed)
+    assert len(missed) <= 3
 
 
 @pytest.mark.parametrize("case", HOSTILE, ids=lambda case: case.kind)
@@ -34,12 +40,20 @@ def test_hostile_replies_earn_nothing(case):
         ("3", r"3 \text{ or } 4", "wrong", "hedges"),
         ("3", r"\text{maybe } 3", "undecided", '"maybe"'),
         ("3", r"3 \heartsuit", "undecided", r"unexpected `\heartsuit`"),
+        (r"8 \text{ hours}", r"8 \text{ km}", "wrong", "units"),
+        ("y^2=4x", "y=4x", "wrong", "not the same equation"),
+        ("x=3", "y=3", "undecided", "another name"),
+        (r"3 \text{ edges}", r"3 \text{ faces}", "undecided", "words differ"),
+        (r"n \text{ for } n>1", r"n \text{ for } n>2", "undecided", "condition differs"),
+        (r"\sum_{k=1}^n 1/k", "H_n", "undecided", "`H` stands for"),
+        (r"\frac{1+\sqrt5}{2}", r"\varphi", "undecided", "stands for"),
+        (r"\sum_p p^{-2}", r"\sum_p p^{-3}", "undecided", "stands for"),
         ("3", "3 +", "undecided", "ends too soon"),
         ("3", "2 = 3", "undecided", "not equal"),
         ("3", "9^{9^{9^{9^{9^{9}}}}}", "undecided", "too large"),
         ("3", "1+" * 1000 + "1", "undecided", "longer than"),
         ("3", "(" * 200 + "3" + ")" * 200, "undecided", "deep"),
-        (r"\oint f", "3", "undecided", "gold answer can't be read"),
+        (r"\nabla f", "3", "undecided", "gold answer can't be read"),
     ],
 )
 def test_verdicts_give_the_answer_and_a_reason(gold, answer, outcome, reason):
@@ -53,10 +67,10 @@ def test_an_unboxed_number_is_no_answer():
     assert (verdict.outcome, verdict.answer) == ("no_answer", None)
 
 
-@pytest.mark.parametrize("answer", [r"\oint f", r"\displaystyle\oint\, f", r"I = \oint f"])
+@pytest.mark.parametrize("answer", [r"\nabla f", r"\displaystyle\nabla\, f", r"I = \nabla f"])
 def test_an_unreadable_gold_is_reported_and_matches_itself(answer):
-    assert r"\oint" in gold_problem(r"\oint f")
-    assert grade_boxed(r"\oint f", rf"\boxed{{{answer}}}").correct
+    assert r"\nabla" in gold_problem(r"\nabla f")
+    assert grade_boxed(r"\nabla f", rf"\boxed{{{answer}}}").correct
 
 
 def test_an_empty_gold_is_reported():
@@ -68,10 +82,10 @@ def test_an_empty_gold_is_reported():
     [
         ("x = 1/2", "0.5", True),
         ("(1, 2)", "1, 2", True),
-        (r"\oint f", r"\oint f", True),
+        (r"\nabla f", r"\nabla f", True),
         ("1/3", "0.333", False),
         (r"3 \text{ or } 4", "3", False),
-        (r"\oint f", r"\oint g", False),
+        (r"\nabla f", r"\nabla g", False),
     ],
 )
 def test_same_answer_is_symmetric(a, b, same):

@@ -116,12 +116,12 @@ def test_harmless_dressing_is_accepted(form):
 
 
 def test_camps_keep_duplicates_and_their_order():
-    answers = ["1/2", "n(n+1)", "3", "0.5", r"\oint f", "n^2+n", "1/2", r"x = 50\%", r"\oint f"]
+    answers = ["1/2", "n(n+1)", "3", "0.5", r"\nabla f", "n^2+n", "1/2", r"x = 50\%", r"\nabla f"]
     assert group_answers(answers) == [
         ["1/2", "0.5", "1/2", r"x = 50\%"],
         ["n(n+1)", "n^2+n"],
         ["3"],
-        [r"\oint f", r"\oint f"],
+        [r"\nabla f", r"\nabla f"],
     ]
 
 

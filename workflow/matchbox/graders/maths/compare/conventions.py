@@ -75,7 +75,8 @@ def _conventional(node: Node, other: Node) -> Node:
 
 def unknown_notation(gold: Node, answer: Node) -> str | None:
     """A name that only one side uses, and that may have a standard meaning, as H_n or φ has."""
-    names = _special_names(gold) ^ _special_names(answer)
+    theirs, ours = _special_names(gold), _special_names(answer)
+    names = (theirs ^ ours) | {name for name in theirs if name[0] == "\\"}  # never computed
     letters = [set(free_variables(side)) for side in (gold, answer)]
     if not all(letters) and (used := letters[0] | letters[1]) <= _CONSTANT_LETTERS:
         names |= used

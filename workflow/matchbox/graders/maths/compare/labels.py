@@ -14,6 +14,7 @@ from matchbox.graders.maths.tree import Node, branch, number, symbol
 
 _FUNCTIONS = names("f g h")
 _CONSTANTS = names("c C k K c_1 c_2 C_1 C_2")
+_OF_A_SOLUTION = (names("C_1 C_2"), names("c_1 c_2"))  # of a differential equation
 _MAX_RENAMED = 3
 
 
@@ -74,7 +75,9 @@ def with_constants_of(gold: Claim, answer: Claim) -> Iterator[Claim]:
         return
     theirs, ours = variables_of(gold.value), variables_of(answer.value)
     missing, extra = sorted(theirs - ours), sorted(ours - theirs)
-    is_free = set(extra) <= _free_constants(answer) or (gold.condition and not answer.condition)
+    is_free = set(extra) <= _free_constants(answer) | {"A", "B"} or (
+        gold.condition and not answer.condition
+    )
     if (
         len(missing) != len(extra)
         or len(extra) > _MAX_RENAMED
@@ -111,6 +114,8 @@ def _free_constants(claim: Claim) -> set[str]:
     free = {bind_alone(letter).text for letter in domains(claim.condition)}
     if arguments := _arguments(claim):
         free |= _CONSTANTS | (variables_of(claim.condition) if claim.condition else set())
+    for constants in _OF_A_SOLUTION:
+        free |= constants if claim.names and constants <= variables_of(claim.value) else set()
     last = claim.value.args[-1].text if claim.value.kind == "add" else ""
     if last in ("c", "C", "K") and variables_of(claim.value) == {"x", last}:
         free.add(last)

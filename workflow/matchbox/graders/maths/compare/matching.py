@@ -48,12 +48,11 @@ class _Matcher:
         if _is_option(gold, answer) or _is_option(answer, gold):
             return None
         answer = with_arguments_of(gold, answer)
-        difference = self._of_statements(gold, answer)
-        if difference and any(
-            not self._of_statements(gold, other) for other in with_constants_of(gold, answer)
-        ):
-            return None
-        return difference
+        for renamed in () if gold.value == answer.value else with_constants_of(gold, answer):
+            with suppress(UndecidableError):
+                if not self._of_statements(gold, renamed):
+                    return None
+        return self._of_statements(gold, answer)
 
     def _said_once(self, claim: Claim) -> Claim:
         """7/20 or 0.35 is one value, in two forms."""

@@ -10,6 +10,11 @@ _MAX_DETERMINANT = 4
 
 
 def multiply_out(node: Node) -> Node:
+    if node.kind == "call" and node.text == "diag":
+        places = range(len(node.args))
+        return _matrix(
+            [tuple(node.args[i] if i == j else number(0) for j in places) for i in places]
+        )
     if node.kind == "matrix" and _size(node) == (1, 1):
         return node.args[0].args[0]
     if node.kind not in ("add", "multiply", "divide", "negate", "power", "det"):

@@ -11,7 +11,7 @@ from matchbox.graders.maths.compare.pairing import in_any_order
 from matchbox.graders.maths.compare.rewriting import logarithm, sort_operands
 from matchbox.graders.maths.limits import Budget, UndecidableError
 from matchbox.graders.maths.parse.conditions import conjuncts
-from matchbox.graders.maths.parse.variables import free_variables
+from matchbox.graders.maths.parse.variables import BINDERS, free_variables
 from matchbox.graders.maths.tree import ALWAYS, Node, branch, number, product, subtraction, symbol
 
 _MAX_LOGARITHMS = 3
@@ -23,7 +23,7 @@ def scalar_difference(gold: Node, answer: Node, budget: Budget) -> str | None:
     if is_order(gold) and is_order(answer) and gold.text == answer.text:
         same = same_growth(gold.args[0], answer.args[0], budget)
         return None if same else "the orders of growth differ"
-    if is_estimated(gold) and _same_but_for_the_index(gold, answer, budget):
+    if _same_but_for_the_index(_factors_inside(gold), _factors_inside(answer), budget):
         return None
     # Only a lone term can be an asymptotic formula.
     if gold.kind != "add" and not any(map(is_order, gold.walk())):
@@ -31,9 +31,24 @@ def scalar_difference(gold: Node, answer: Node, budget: Budget) -> str | None:
     return _of_values(gold, answer, budget, _MAX_LOGARITHMS)
 
 
+def _factors_inside(node: Node) -> Node:
+    """c ∫ f is ∫ c f."""
+    if node.kind != "multiply":
+        return node
+    *factors, last = node.args
+    if (
+        last.kind not in BINDERS
+        or last.text == "prod"
+        or last.args[0].text in product(*factors).symbols()
+    ):
+        return node
+    return last.with_args(*last.args[:-1], product(*factors, last.args[-1]))
+
+
 def _same_but_for_the_index(gold: Node, answer: Node, budget: Budget) -> bool:
     """Two sums or integrals with the same bounds and terms are equal, whatever they come to."""
-    if (gold.kind, gold.text) != (answer.kind, answer.text) or gold.kind == "progression":
+    is_alike = (gold.kind, gold.text) == (answer.kind, answer.text)
+    if not (is_alike and gold.kind in BINDERS and is_estimated(gold)):
         return False
     if gold.args[0].text in free_variables(answer):
         return False

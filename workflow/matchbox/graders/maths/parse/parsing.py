@@ -11,11 +11,14 @@ from matchbox.graders.maths.limits import MAX_DEPTH, MAX_NODES, UndecidableError
 from matchbox.graders.maths.parse.markers import disambiguate
 from matchbox.graders.maths.tree import Node, branch, number, product, quotient, subtraction, symbol
 
+_LEAF = re.compile(r"(?P<digits>[0-9]*\.?[0-9]+)|[A-Za-z]")
 # The parser spends most of its time on groups, and these braces group nothing.
 _IDLE_BRACES = re.compile(r"(?<=[_^}] )\{ ([\w.]+) \}|(?<=\\frac |\\sqrt )\{ ([\w.]+) \}")
 
 
 def parse(tokens: list[str]) -> Node:
+    if len(tokens) == 1 and (found := _LEAF.fullmatch(tokens[0])):  # most names, and many values
+        return number(found[0]) if found["digits"] else symbol(found[0])
     text = " ".join(disambiguate(tokens)).replace(r"\\ \end", r"\end")
     text = _IDLE_BRACES.sub(r"\1\2", text)
     if r"\over" in tokens or r"\choose" in tokens:

@@ -59,8 +59,9 @@ def _in_words(tokens: list[str]) -> Claim:
     said = [token for token in tokens if token not in ('"the', '"a', '"an', '"it')] or tokens
     verb = said[1:][-1:] if said[-1] == '"wins' else []
     text = " ".join(token[1:] for token in said[: len(said) - len(verb)]).replace("-", " ")
-    if text in ORDINALS:
-        return Claim(number(ORDINALS[text]), words=gist(verb))
+    place, _, noun = text.partition(" ")
+    if place in ORDINALS and " " not in noun:  # fourth quadrant
+        return Claim(number(ORDINALS[place]), nouns=gist(noun.split()), words=gist(verb))
     value = quotient(number(1), number(2)) if text == "half" else Node("text", text=text)
     return Claim(value, words=gist(verb))
 
@@ -74,7 +75,9 @@ def _introduction(tokens: list[str]) -> list[str]:
 
 def _measured(tokens: list[str]) -> Claim | None:
     """A value, then its scale, unit and nouns."""
-    starts = find(tokens, set(filter(is_word, tokens)))
+    if not (said := set(filter(is_word, tokens))):
+        return None
+    starts = find(tokens, said)
     starts += [
         place for place in find(tokens, {r"\frac"}) if "".join(tokens[place + 2 :])[:1] == '"'
     ]

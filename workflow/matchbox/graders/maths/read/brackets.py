@@ -19,6 +19,8 @@ def top_level(tokens: list[str]) -> Iterator[tuple[int, str]]:
 
 
 def find(tokens: list[str], wanted: Container[str]) -> list[int]:
+    if not any(map(wanted.__contains__, tokens)):
+        return []
     return [place for place, token in top_level(tokens) if token in wanted]
 
 

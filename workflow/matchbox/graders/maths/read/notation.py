@@ -150,7 +150,7 @@ IGNORED = names(r"""
 """)
 STYLES = names(r"""
     \boxed \mathbf \mathit \boldsymbol \bm \pmb \mathop \mathord \mathbin \mathrel \mathnormal
-    \underline \ensuremath
+    \underline \ensuremath \mathopen \mathclose
 """)
 TEXT_STYLES = names(r"""
     \text \textrm \textbf \textit \textsf \texttt \textnormal \textup \emph \mbox \hbox \fbox

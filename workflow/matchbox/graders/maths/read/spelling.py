@@ -14,7 +14,8 @@ class Rules:
 
     def apply(self, text: str) -> str:
         for pattern, change in self._rules:
-            text = pattern.sub(change, text)
+            if pattern.search(text):  # far cheaper than a substitution that finds nothing
+                text = pattern.sub(change, text)
         return text
 
 
@@ -132,6 +133,7 @@ _RULES = Rules(
     (r"(?:°\s*(?:\\[,; ]\s*)?(?:F|\\(?:text|mathrm)\{ ?F\})|℉)(?!\w)", r"°\\text{ fahrenheit}"),
     (r"(?i)(?<![a-z])([ap])\.\s?m\b\.?", r"\\text{ \1m}"),
     (r"(?i)(?:(?<=:\d\d)|(?<=\d )|(?<=^\d)(?=pm))\s*([ap]m)\b", r"\\text{ \1}"),
+    (r"(?<=[\d.]\d)(?:\\[,; ]|~)\s*(?:\\Omega|Ω)$", r"\\text{ ohm}"),
     (r"o['’]clock", "oclock"),
 )
 

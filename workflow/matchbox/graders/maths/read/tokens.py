@@ -28,11 +28,15 @@ _BETWEEN_DIGITS = re.compile(r"\d,\d")
 
 def tokenise_both(gold: str, answer: str) -> tuple[list[str], list[str]]:
     """1,200 is two numbers beside a list, and 2,5 is one number beside a decimal or a fraction."""
-    return _tokenise_beside(gold, answer), _tokenise_beside(answer, gold)
+    expected, given = _tokenise_beside(gold, answer), _tokenise_beside(answer, gold)
+    if ":" in expected and given[1::3] == ['"to']:  # 7 to 11, beside a ratio
+        given[1] = ":"
+    return expected, given
 
 
 def letters_of(tokens: list[str]) -> tuple[str, ...]:
-    """The same whichever letters are set upright, as the km of 5km may be."""
+    """The same whichever letters are set upright, as the km of 5km may be, or put in braces."""
+    tokens = re.sub(r"(?<!\S)\{ (\w+) \}", r"\1", " ".join(tokens)).split()
     return tuple(piece for token in tokens for piece in (token[1:] if is_word(token) else [token]))
 
 

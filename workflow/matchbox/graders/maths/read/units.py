@@ -69,6 +69,7 @@ _DEFINITIONS = """
     kpa = 1000 pa
     hz hertz = 1 /s
     v volt
+    ohm
     k kelvin
     mol mole
     $ dollar usd
