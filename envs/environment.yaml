@@ -8,8 +8,9 @@ dependencies:
   - pip
   - pip:
       - --editable ..
+      - anthropic
       - hypothesis
-      - psutil
       - pytest
       - pytest-xdist
+      - scipy
       - statsmodels

@@ -18,8 +18,12 @@ def text(words=ANSWER):
 
 def message(*blocks, stop="end_turn", **usage):
     body = {
-        "id": "msg_1", "type": "message", "role": "assistant", "model": "served-1",
-        "content": list(blocks), "stop_reason": stop,
+        "id": "msg_1",
+        "type": "message",
+        "role": "assistant",
+        "model": "served-1",
+        "content": list(blocks),
+        "stop_reason": stop,
         "usage": {"input_tokens": 100, "output_tokens": 50, **usage},
     }
     Message.model_validate(body, strict=True)

@@ -1,9 +1,8 @@
 import shutil
 from pathlib import Path
 
-from page_data import page_text
-
 from endpoint import completion
+from page_data import page_text
 from project import api_model
 
 

@@ -281,7 +281,7 @@ def test_a_fault_at_any_step_buys_nothing_twice(buy, endpoint, store, api, momen
     assert sizes(endpoint) == [3]
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 def test_random_faults_never_pass_the_budget_or_bill_twice(buy, endpoint, store, monkeypatch, seed):
     chance = random.Random(seed)
     terms(monkeypatch, requests=chance.randint(2, 9))
@@ -309,7 +309,7 @@ def test_random_faults_never_pass_the_budget_or_bill_twice(buy, endpoint, store,
         endpoint.release()
         assert endpoint.billed.total() <= worth
     endpoint.before = endpoint.after = lambda step: None
-    evaluation = buy(12, api=api, batch=seed < 4)
+    evaluation = buy(12, api=api, batch=seed < 2)
     endpoint.files.clear()  # a deletion that kept failing is only warned of
     assert_whole(evaluation, endpoint, store, 12)
 

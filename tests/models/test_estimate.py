@@ -7,7 +7,7 @@ from endpoint import completion
 from matchbox.config.model import Model, Retry
 from matchbox.core.reply import Usage
 from matchbox.core.request import Request, write_requests
-from matchbox.models.estimate import measured_cost, estimate, forecast
+from matchbox.models.estimate import estimate, forecast, measured_cost
 from matchbox.models.evaluation import Evaluation
 from project import api_model
 

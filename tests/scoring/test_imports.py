@@ -31,7 +31,8 @@ TWICE = ["correct"] * 2 + ["truncated"] * 2 + ["unanswered"] * 2
 
 
 def imported(path, problems=SUMS):
-    task, items = TASKS["arxivmath"], [Item(p["id"], p | {"subset": "s"}, {"subset": "s"}) for p in problems]
+    task = TASKS["arxivmath"]
+    items = [Item(p["id"], p | {"subset": "s"}, {"subset": "s"}) for p in problems]
     scorer = Scorer(task, items, Setup.of(task, items, Description("")))
     return scorer.of_file(Entrant("m", "imported"), path)
 

@@ -60,7 +60,7 @@ def shared_answers(config: Config, entries: Iterable[Entry]) -> Iterator[str]:
         model.name: identity(model.asked) for model in config.models if not model.baseline
     }
     askers: dict[tuple[str, str, str], str] = {}
-    pairs = {}
+    pairs: dict[tuple[str, str], None] = {}
     for entry in entries:
         name = entry.entrant.name
         for task, prompt in entry.prompts.items() if name in identities else ():

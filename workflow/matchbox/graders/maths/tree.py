@@ -70,3 +70,9 @@ def subtraction(left: Node, right: Node) -> Node:
 def scaled(value: Node, factor: Fraction | int) -> Node:
     top = product(branch("braces", value), number(factor.numerator))
     return quotient(top, number(factor.denominator))
+
+
+def infinity_sign(node: Node) -> int:
+    if node.kind == "negate":
+        return -infinity_sign(node.args[0])
+    return int(node.kind == "infinity")

@@ -96,8 +96,8 @@ def group_accuracies(board: Leaderboard) -> Drawing:
             for group, track in tracks.items():
                 estimate = Estimate.of_slice(row, board.grouping, group)
                 drawing.add(*_marks(estimate, track, y, GREY if row.kind == "baseline" else BLUE))
-    words = f"Accuracy (%) by {board.grouping}, with its 95% interval."
-    add_caption(drawing, words + _gaps(board) + _cut(len(board.rows)))
+    caption = f"Accuracy (%) by {board.grouping}, with its 95% interval."
+    add_caption(drawing, caption + _gaps(board) + _cut(len(board.rows)))
     return drawing
 
 

@@ -59,10 +59,10 @@ def write_items(folder: Path, results: Results, columns: Mapping[str, str]) -> N
     ):
         for group in _groups(lines):
             write_csv(group)
-            columns = [
+            arrays = [
                 _column([line.get(field.name) for line in group], field.type) for field in schema
             ]
-            parquet.write_table(pa.Table.from_arrays(columns, schema=schema))
+            parquet.write_table(pa.Table.from_arrays(arrays, schema=schema))
 
 
 def _slice_columns(results: Results, board: Leaderboard, own: Json) -> dict[str, str]:

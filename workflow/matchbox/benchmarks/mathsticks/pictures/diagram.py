@@ -55,7 +55,8 @@ def diagram(
 @lru_cache(maxsize=1024)
 def _layout(equation: str) -> tuple[dict[str, complex], str, int]:
     """Each place's centre, the path of the bars that never move, and the width."""
-    centres, bars, left = {}, "", _MARGIN
+    centres: dict[str, complex] = {}
+    bars, left = "", _MARGIN
     for letter, glyph in cells(equation):
         width = _DIGIT_WIDTH if glyph in DIGITS else _SIGN_WIDTH
         middle = complex(left + width / 2, _HEIGHT / 2)

@@ -6,13 +6,13 @@ from functools import partial
 from itertools import combinations
 
 from matchbox.graders.maths.compare.numeric.arithmetic import Number
-from matchbox.graders.maths.compare.numeric.evaluator import Evaluator, infinity_sign
+from matchbox.graders.maths.compare.numeric.evaluator import Evaluator
 from matchbox.graders.maths.compare.numeric.points import INTEGER_LETTERS
 from matchbox.graders.maths.compare.numeric.probing import find_difference
 from matchbox.graders.maths.limits import Budget, UndecidableError
 from matchbox.graders.maths.parse.conditions import TESTS, conjuncts, domains
 from matchbox.graders.maths.parse.variables import NUMBER_SETS, bound_variable, free_variables
-from matchbox.graders.maths.tree import Node, branch, symbol
+from matchbox.graders.maths.tree import Node, branch, infinity_sign, symbol
 
 _NUDGE = Fraction(1, 10**12)
 _PERIOD = 60  # whole numbers tried, where divisibility is asked about
@@ -46,13 +46,11 @@ def region_difference(gold: Node, answer: Node, budget: Budget) -> str | None:
             gold, answer = over_integers(gold, letters), over_integers(answer, letters)
     if gold.kind in TESTS and answer.kind in TESTS and len(free_variables(gold, answer)) > 1:
         sets = [branch("builder", _subject(gold, set()), test) for test in (gold, answer)]
-        if (
-            len(free_variables(gold)) == len(free_variables(answer)) == 1
-        ):  # names are compared apart
-            sets[1] = _as_set(answer, gold)
+        if len(free_variables(gold)) == len(free_variables(answer)) == 1:
+            sets[1] = _as_set(answer, gold)  # names are compared apart
     else:
         sets = [_as_set(gold, answer), _as_set(answer, gold)]
-    if find_difference(partial(_agree, *sets), sets[0], sets[1], budget):
+    if find_difference(partial(_agree, sets[0], sets[1]), sets[0], sets[1], budget):
         return "the sets have different members"
     # The ends of an unsolved relation are out of sight, and samples miss orders of many letters.
     if all(map(_is_unsolved, sets)) or min(map(_count_of_ordered, sets)) > 3:

@@ -5,7 +5,8 @@ from functools import partial
 
 from matchbox.graders.maths.compare.asymptotics import is_order, main_term, same_growth
 from matchbox.graders.maths.compare.numeric.arithmetic import UndefinedError
-from matchbox.graders.maths.compare.numeric.evaluator import Evaluator, NoCaseError, is_estimated
+from matchbox.graders.maths.compare.numeric.estimates import is_estimated
+from matchbox.graders.maths.compare.numeric.evaluator import Evaluator, NoCaseError
 from matchbox.graders.maths.compare.numeric.probing import OutOfRangeError, find_difference
 from matchbox.graders.maths.compare.pairing import in_any_order
 from matchbox.graders.maths.compare.rewriting import logarithm, sort_operands

@@ -11,18 +11,18 @@ from matchbox.graders.maths.compare.conventions import without_marks
 from matchbox.graders.maths.compare.groups import group_factors, is_group
 from matchbox.graders.maths.compare.labels import has_free_letters
 from matchbox.graders.maths.compare.matching import equation_of
-from matchbox.graders.maths.compare.numeric.evaluator import Evaluator, infinity_sign
+from matchbox.graders.maths.compare.numeric.evaluator import Evaluator
 from matchbox.graders.maths.compare.numeric.probing import compute
+from matchbox.graders.maths.compare.prose import spelling_of
 from matchbox.graders.maths.compare.regions import is_region
 from matchbox.graders.maths.compare.rewriting import expand, sort_operands
 from matchbox.graders.maths.compare.values import with_definitions
-from matchbox.graders.maths.compare.wording import spelling_of
 from matchbox.graders.maths.limits import Budget, UndecidableError
 from matchbox.graders.maths.parse.binding import bind_alone
 from matchbox.graders.maths.parse.claim import COLLECTIONS, Claim
 from matchbox.graders.maths.parse.conditions import TESTS
 from matchbox.graders.maths.parse.variables import NUMBER_SETS, free_variables
-from matchbox.graders.maths.tree import Node, number, quotient, scaled
+from matchbox.graders.maths.tree import Node, infinity_sign, number, quotient, scaled
 
 _CONTAINERS = (
     *COLLECTIONS,

@@ -7,8 +7,8 @@ from matchbox.graders.maths.limits import UndecidableError
 from matchbox.graders.maths.parse.chains import read_chain
 from matchbox.graders.maths.parse.claim import Claim
 from matchbox.graders.maths.parse.conditions import conjunction, conjuncts, read_condition
-from matchbox.graders.maths.parse.joining import join
 from matchbox.graders.maths.parse.quantities import read_quantity
+from matchbox.graders.maths.parse.several import join
 from matchbox.graders.maths.read import vocabulary
 from matchbox.graders.maths.read.brackets import closer, find, split
 from matchbox.graders.maths.read.clauses import SEPARATORS, Clause, read_clauses

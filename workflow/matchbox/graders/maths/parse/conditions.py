@@ -6,7 +6,7 @@ from matchbox.graders.maths.limits import UndecidableError
 from matchbox.graders.maths.parse.parsing import parse
 from matchbox.graders.maths.parse.variables import NUMBER_SETS
 from matchbox.graders.maths.read.notation import is_symbol
-from matchbox.graders.maths.read.spelling import Rules
+from matchbox.graders.maths.read.substitutions import Rules
 from matchbox.graders.maths.read.vocabulary import COPULAS, OTHERWISE, QUALIFIERS, words
 from matchbox.graders.maths.tree import ALWAYS, Node, symbol
 

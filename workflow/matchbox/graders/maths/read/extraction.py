@@ -22,7 +22,7 @@ _SECOND_THOUGHTS = re.compile(
     re.I,
 )
 _NAME_BEFORE = re.compile(
-    r"(?:(?:^|(?<=[ ,;]))(?P<name>\\?[A-Za-z]+(?:_\w)?) ?="
+    r"(?:(?:^|(?<=[ ,;])(?<![-+/] ))(?P<name>\\?[A-Za-z]+(?:_\w)?) ?="
     r"|\b(?P<word>(?i:m(?:in|ax)\w*|least|greatest|smallest|largest))(?: value)?(?: is|:))$"
 )
 _UNIT_WORDS = re.compile(
@@ -82,8 +82,11 @@ def _continues(gap: str) -> bool:
 
 def _named(box: Box) -> str:
     found = _NAME_BEFORE.search(_prose(box.before[-_NEARBY:]))
-    if not found or "=" in box.content:
+    if "=" in box.content:
         return box.content
+    if not found:  # after "a + b =" it is the value of something, though not of a name
+        is_of_more = _prose(box.before[-_NEARBY:]).endswith("=")
+        return f"? = {box.content}" if is_of_more else box.content
     return (
         rf"{found['name']} = {box.content}"
         if found["name"]

@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from matchbox.graders.maths.read.spelling import Rules
+from matchbox.graders.maths.read.substitutions import Rules
 
 # What a bare comma between digits stands for. The other answer settles it: see `tokenise_both`.
 Commas = Literal["thousands", "list", "decimal"]

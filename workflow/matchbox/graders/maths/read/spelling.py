@@ -1,79 +1,15 @@
-"""Respell Unicode, markup and environments as plain LaTeX, ahead of tokenising."""
+"""Respell the many ways in which LaTeX writes one thing, ahead of tokenising."""
 
-import html
-import re
-import unicodedata
-from collections.abc import Callable
-
-
-class Rules:
-    """Substitutions, made in order."""
-
-    def __init__(self, *rules: tuple[str, str | Callable[[re.Match[str]], str]]) -> None:
-        self._rules = [(re.compile(pattern, re.DOTALL), change) for pattern, change in rules]
-
-    def apply(self, text: str) -> str:
-        for pattern, change in self._rules:
-            if pattern.search(text):  # far cheaper than a substitution that finds nothing
-                text = pattern.sub(change, text)
-        return text
-
-
-def _plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", text)
-
-
-def _circled(found: re.Match[str]) -> str:
-    """On their own, ①④⑤ are the options chosen."""
-    return ", ".join(_plain(digit) for digit in found[0] if digit.isnumeric())
-
-
-def _outside_dollars(found: re.Match[str]) -> str:
-    return rf"\text{{{found[0]}}}"
-
+from matchbox.graders.maths.read.substitutions import Rules
 
 _NEGATED = {"=": "≠", "v": "≢", "n": "∉", "d": "∤", "|": "∤"}  # by last character
-_UNESCAPED = {"\f": r"\f", "\t": r"\t", "\b": r"\b"}
 _SCRIPT = r"(?:\w|\\[a-z]+|\{[^{}]*\})"
 _SIZE = r"\\(?:left|right|[Bb]igg?[lr]?)"
 _ARRAY = r"\\begin\{(?:array\}\s*\{[^{}]*|aligned|matrix)\}"
 _FRACTION = r"\\(?:[dtc]?frac|[dt]?binom)"
 _D = r"(?:d|\\(?:mathrm|text)\{d\})\s*"
 _RULES = Rules(
-    # HTML, Markdown and Unicode
-    (r"&(?:[a-z]{2,6}|#\d{1,6});", lambda found: html.unescape(found[0])),
-    (r"<sup>([^<]*)</sup>", r"^{\1}"),
-    (r"<sub>([^<]*)</sub>", r"_{\1}"),
-    (r"<(b|i|em|strong|span|p)>([^<]*)</\1>|<br ?/?>", r" \2 "),
-    (r"[\u00a0\u2002-\u200a\u202f\u3000]", " "),
-    (r"^[①-⑳][①-⑳\s,，、]*$", _circled),
-    (r"[①-⑳]", lambda found: f"({_plain(found[0])})"),
-    (
-        r"[㎎㎏㎜-㎦㎖]",
-        lambda found: rf"\text{{ {_plain(found[0])}}}".replace("m2", "m^2").replace("m3", "m^3"),
-    ),
-    (r"\\mathbf\s*(?:1|\{1\})(?=\(|\\left\()", "𝟙"),
-    (r"[\u200b-\u200d\u2060-\u2062\ufeff]", ""),
-    (r"[⁰¹²³⁴-⁹⁺⁻⁽⁾ⁿⁱᵃᵇᶜᵈᵉʰʲᵏˡᵐᵖʳˢᵗˣʸᴺ]+", lambda found: f"^{{{_plain(found[0])}}}"),
-    (r"[₀-₉₊₋ₐₑₕᵢⱼₖₗₘₙₚᵣₛₜₓ]+", lambda found: f"_{{{_plain(found[0])}}}"),
-    (r"[¼-¾⅐-⅞]", lambda found: r"\frac{{{}}}{{{}}}".format(*_plain(found[0]).split("⁄"))),
-    (
-        r"[\uff01-\uff5e\U0001d400-\U0001d537\U0001d56c-\U0001d7d7\U0001d7e2-\U0001d7ffℎ]",
-        lambda found: _plain(found[0]),
-    ),
-    (r"(?<!\\)\\\\(?=[a-z]{2})(?!.*\\end)", r"\\"),  # escaped once too often
-    # A backslash that was taken for an escape, and a space that was lost
-    (r"\f(?=rac)|\t(?=ext|imes|heta|frac)|\x08", lambda found: _UNESCAPED[found[0]]),
-    (
-        r"\\(q?quad|[lg]eqslant|[lgn]eq|times|cdot(?![sp])|sin(?=x)|cos(?=x))([A-Za-z])(?![a-z])",
-        r"\\\1 \2",
-    ),
-    (r"(?<=[\d)\]}])(or|and)(?=[\d(\[\\-]|[a-z][=<>_\\(])", r" \1 "),
-    (r"^(?=[^\\$]*[A-Za-z]{2} )(?:[^$\\]*\$[^$]+\$)+[^$\\]*$", _outside_dollars),
-    (r"∛", r"\\sqrt[3]"),
-    (r"∜", r"\\sqrt[4]"),
-    (r"(?<!\S)\*\*(\S[^*]*)\*\*(?![\w(])", r"\1"),
-    (r"\*\*", "^"),
+    # Styling, and other spellings of one sign
     (r"\\(?:(?:text)?color|[hv]space\*?|[hv]?phantom|tag)\s*\{[^{}]*\}", " "),
     (r"\\\\\[\d*\.?\d+\s*[a-z]{2}\]", r"\\\\"),
     (r"\bi\.\s?e\.", " that is "),
@@ -127,6 +63,7 @@ _RULES = Rules(
         lambda m: f"{m[1]}{{{m[2]}}}" + (f"{{{m[3]}}}" * bool(m[3])),
     ),
     (r"\\log_(?!10)(\d)", r"\\log_{\1}"),
+    # Units and times of day
     (r"(?<=\d)(?:\s|\\[,; ]|~)*(m\s*/\s*s|km\s*/\s*h)\b", r"\\text{ \1}"),
     (r"^([\d.,]{2,}) ([mgL](?:\^\{?[23]\}?)?)$", r"\1\\text{ \2}"),
     (r"(?:°\s*(?:\\[,; ]\s*)?(?:C|\\(?:text|mathrm)\{ ?C\})|℃)(?!\w)", r"°\\text{ celsius}"),
@@ -139,4 +76,4 @@ _RULES = Rules(
 
 
 def respell(text: str) -> str:
-    return _RULES.apply(text.strip())
+    return _RULES.apply(text)

@@ -11,6 +11,7 @@ from matchbox.graders.maths.read.letters import Surroundings, read_letters
 from matchbox.graders.maths.read.notation import is_number
 from matchbox.graders.maths.read.numerals import Commas, respell_numbers
 from matchbox.graders.maths.read.phrases import translate_phrases
+from matchbox.graders.maths.read.plain_latex import to_latex
 from matchbox.graders.maths.read.punctuation import settle
 from matchbox.graders.maths.read.spelling import respell
 from matchbox.graders.maths.read.units import unit_named
@@ -56,13 +57,13 @@ def tokenise(text: str, commas: Commas = "thousands") -> list[str]:
 
 @lru_cache(maxsize=1024)  # repeats and votes meet the same answers again and again
 def _tokenise(text: str, commas: Commas) -> tuple[str, ...]:
-    tokens = settle(translate_phrases(_scan(respell_numbers(respell(text), commas))))
+    text = respell_numbers(respell(to_latex(text)), commas)
+    tokens = settle(translate_phrases(_scan(text)))
     if max(accumulate((t in OPENERS) - (t in CLOSERS) for t in tokens), default=0) > MAX_DEPTH:
         raise UndecidableError(f"it nests more than {MAX_DEPTH} levels deep")
     while tokens:
-        if tokens[-1] in (".", ",", ";", "\\\\") or (
-            len(tokens) == 2 and tokens[1] == ")" and tokens[0].isalpha()
-        ):
+        is_option = tokens[1:] == [")"] and tokens[0].isalpha()  # B)
+        if is_option or tokens[-1] in (".", ",", ";", "\\\\"):
             tokens.pop()
         elif is_enclosed(tokens, "{") and not _is_plain_set(tokens):
             tokens = tokens[1:-1]
@@ -112,14 +113,12 @@ def _scan(text: str) -> list[str]:
 
 
 def _ends_in_amount(tokens: list[str]) -> bool:
-    """As 5 does, and as 5 km/ does."""
-    *_, before, last = ".", ".", *tokens[-2:]
-    if last in ("/", "*", "{") or is_word(last):
-        word = last if is_word(last) else "".join(tokens[-3:-2] or ".") if last == "{" else before
-        return is_word(word) and (
-            word in ('"per', '"square', '"cubic') or bool(unit_named(word[1:]))
-        )
-    return is_number(last) or last in ("}", ")", "π")
+    """Whether a unit could come next, as it could after 5, 5 km/ or 5 miles per."""
+    last = tokens[-1] if tokens else "."
+    if is_number(last) or last in ("}", ")", "π", '"per', '"square', '"cubic'):
+        return True
+    word = next((token for token in reversed(tokens[-3:]) if token not in "/*{}"), ".")
+    return is_word(word) and bool(unit_named(word[1:]))
 
 
 def _is_argument(pieces: list[str], place: int) -> bool:

@@ -7,19 +7,18 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
 
-from matchbox.graders.maths.compare.numeric import calculus
 from matchbox.graders.maths.compare.numeric.arithmetic import (
     Arithmetic,
     Number,
-    Sampling,
     TooLargeError,
     UndefinedError,
 )
+from matchbox.graders.maths.compare.numeric.estimates import estimate, is_estimated
 from matchbox.graders.maths.compare.numeric.functions import FUNCTIONS
 from matchbox.graders.maths.compare.numeric.progressions import as_series
-from matchbox.graders.maths.limits import MAX_TERMS, PRECISIONS, UndecidableError
-from matchbox.graders.maths.parse.variables import BINDERS, NUMBER_SETS, bound_variable
-from matchbox.graders.maths.tree import ALWAYS, Node, branch
+from matchbox.graders.maths.limits import MAX_TERMS, UndecidableError
+from matchbox.graders.maths.parse.variables import NUMBER_SETS, bound_variable
+from matchbox.graders.maths.tree import ALWAYS, Node, infinity_sign
 
 Point = Mapping[str, Number]
 
@@ -68,7 +67,7 @@ class Evaluator:
             case "progression":
                 return self._value(as_series(node, self._equal))
             case "integral" | "limit" | "series" if is_estimated(node):
-                return self._estimate(node)
+                return estimate(self, node)
             case "series":
                 return self._series(node)
             case "cases":
@@ -77,35 +76,6 @@ class Evaluator:
 
     def _equal(self, a: Node, b: Node) -> bool:
         return self.calc.is_close(self.value(a), self.value(b))
-
-    def _estimate(self, node: Node) -> Number:
-        variable, *bounds, term = node.args
-        if term.has({"call", "subscript"}):
-            raise UndecidableError("an unknown function has no sum, integral or limit")
-        for part in _parts_without(term, variable.text):
-            self.value(part)  # so that their sizes are known
-        calc = Sampling(PRECISIONS[node.kind == "limit"], self.calc.budget, self.calc.allow_complex)
-        point = {name: calc.inexact(value) for name, value in self.point.items()}
-        inner = Evaluator(calc, point)
-        ends = [
-            calc.mp.inf * sign if (sign := infinity_sign(end)) else calc.inexact(inner.value(end))
-            for end in bounds
-        ]
-        if any(end.imag for end in ends):
-            raise UndefinedError
-        body = branch("log", term) if node.text == "prod" else term
-
-        def f(x: Number) -> Number:
-            return inner.at(variable.text, x).value(body)
-
-        if node.kind == "integral":
-            value = calculus.integral(calc, f, *ends)
-        elif node.kind == "limit":
-            value = calculus.limit(calc, f, ends[0], node.text)
-        else:
-            value = calculus.infinite_sum(calc, f, self.calc.integer(self.value(bounds[0])))
-        value = calc.call("exp", value) if node.text == "prod" else value
-        return self.calc.estimate(self.calc.mp.convert(calc.inexact(value)))
 
     def _case(self, cases: Node) -> Number:
         """A case for particular values overrides the others, which must agree where they meet."""
@@ -199,24 +169,3 @@ class Evaluator:
                     return name == "ℚ" and isinstance(value, Fraction)
                 return name != "ℕ" or n > 0
         raise UndecidableError("it can't be told what one of the sets holds")
-
-
-def is_estimated(node: Node) -> bool:
-    is_endless = (
-        node.kind in ("series", "progression")
-        and node.args[-1 - (node.kind == "series")].kind == "infinity"
-    )
-    return is_endless or node.kind in ("integral", "limit")
-
-
-def _parts_without(node: Node, variable: str) -> list[Node]:
-    if variable not in node.symbols():
-        return [node] if node.kind in FUNCTIONS or node.kind == "number" else []
-    parts = () if node.kind in BINDERS else node.args
-    return [part for arg in parts for part in _parts_without(arg, variable)]
-
-
-def infinity_sign(node: Node) -> int:
-    if node.kind == "negate":
-        return -infinity_sign(node.args[0])
-    return int(node.kind == "infinity")

@@ -10,7 +10,8 @@ from matchbox.graders.maths.compare.numeric.arithmetic import (
     ImpreciseError,
     TooLargeError,
 )
-from matchbox.graders.maths.compare.numeric.evaluator import Evaluator, Point, is_estimated
+from matchbox.graders.maths.compare.numeric.estimates import is_estimated
+from matchbox.graders.maths.compare.numeric.evaluator import Evaluator, Point
 from matchbox.graders.maths.compare.numeric.points import sample_points
 from matchbox.graders.maths.limits import PRECISIONS, Budget, UndecidableError
 from matchbox.graders.maths.parse.variables import BRANCHING, free_variables
