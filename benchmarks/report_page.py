@@ -1,8 +1,8 @@
-"""How the report's page loads with 13 models on 400 puzzles. Needs playwright and chromium."""
+"""Building and opening the report's page, for three studies. Needs playwright and chromium."""
 
 import random
 import shutil
-from base64 import b64encode
+from collections.abc import Iterable
 from pathlib import Path
 from statistics import median
 from time import perf_counter
@@ -12,32 +12,52 @@ from playwright.sync_api import sync_playwright
 from matchbox.core.files import read_jsonl, write_json, write_jsonl
 from measure import MATCHBOX, measure, project, row
 
-MODELS, PER_LEVEL, REPLY_WORDS, LOADS = 13, 100, 600, 5
+LOADS = 5
 WORDS = ["the", "stick", "digit", "segment", "move", "so", "A5", "becomes", "**9**", "is\n"]
 
 
-def build_report(folder: Path) -> Path:
-    """Run the workflow on made-up answers of about 3 kB each."""
+def working(draw: random.Random, characters: int) -> str:
+    """With a formula in each 150 characters or so, and few of them alike."""
+    lines = (
+        " ".join(draw.choices(WORDS, k=22)) + rf" $\frac{{x_{n % 9}}}{{{draw.randrange(10**6)}}}$."
+        for n in range(characters // 150)
+    )
+    return "\n\n".join(lines)
 
+
+def import_answers(
+    folder: Path, benchmark: str, keys: dict[str, str], models: int, characters: int
+) -> None:
+    draw, answers = random.Random(0), list(keys.values())
+
+    def replies(skill: float) -> Iterable[dict[str, str]]:
+        for id, key in keys.items():
+            answer = key if draw.random() < skill else draw.choice(answers)
+            yield {"id": id, "response_raw": working(draw, characters) + rf" \boxed{{{answer}}}"}
+
+    for model in range(models):
+        write_jsonl(folder / "answers" / f"made-up-{model}.jsonl", replies(model / models))
+    write_json(folder / "more.json", {"models": [], benchmark: {"import_results": ["answers"]}})
+
+
+def solutions(folder: Path) -> dict[str, str]:
     subset = "results/mathsticks/subset.jsonl"
     measure([*MATCHBOX, "run", subset], folder)
-    puzzles = list(read_jsonl(folder / subset))
-    keys = [(p["mode_1_solution"] + p["mode_2_solution"])[0]["moves"] for p in puzzles]
-    draw = random.Random(0)
-    for model in range(MODELS):
-        answers = []
-        for puzzle, key in zip(puzzles, keys, strict=True):
-            moves = ", ".join(key if draw.random() < model / MODELS else draw.choice(keys))
-            reply = " ".join(draw.choices(WORDS, k=REPLY_WORDS)) + rf" \boxed{{{moves}}}"
-            answers.append({"id": puzzle["id"], "response_raw": reply})
-        write_jsonl(folder / "answers" / f"made-up-{model}.jsonl", answers)
-    write_json(folder / "more.json", {"models": [], "mathsticks": {"import_results": ["answers"]}})
-    measure([*MATCHBOX, "run", "--configfile", "more.json"], folder)
-    return folder / "results" / "report.html"
+    return {
+        puzzle["id"]: ", ".join((puzzle["mode_1_solution"] + puzzle["mode_2_solution"])[0]["moves"])
+        for puzzle in read_jsonl(folder / subset)
+    }
+
+
+def golds(folder: Path, count: int) -> dict[str, str]:
+    keys = {f"p{n}": rf"\frac{{{n}}}{{7}}" for n in range(count)}
+    problems = ({"id": id, "problem": f"What is ${k}$? " * 30, "answer": k} for id, k in keys.items())
+    write_jsonl(folder / "problems.jsonl", problems)
+    return keys
 
 
 def seconds_until_interactive(report: Path) -> float:
-    """From navigation until the whole file has loaded and a click has opened an item."""
+    """From navigation until the file has loaded and clicks have led from a score to a reply."""
     times = []
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
@@ -45,23 +65,39 @@ def seconds_until_interactive(report: Path) -> float:
             with browser.new_page() as page:
                 start = perf_counter()
                 page.goto(report.as_uri())
-                page.locator("#answers button").first.click()
-                page.wait_for_selector("dialog .board")
+                page.locator(".leaderboard td[data-column=Accuracy] a").first.click()
+                page.locator("#matches tbody a").first.click()
+                page.wait_for_selector("#reader .said .rendered")
                 times.append(perf_counter() - start)
     return median(times)
 
 
-def main() -> None:
-    with project(benchmarks=["mathsticks"], mathsticks={"per_level": PER_LEVEL}) as folder:
-        report = build_report(folder)
-        seconds, page = seconds_until_interactive(report), report.read_bytes()
-        copies = [page.count(b64encode(png.read_bytes())) for png in report.parent.rglob("*.png")]
+def build_and_open(folder: Path, study: str, target: str) -> None:
+    run = [*MATCHBOX, "run", "--configfile", "more.json"]
+    measure([*run, "--omit-from", "report", "tables"], folder)
+    built, results = measure(run, folder), folder / "results"
+    beside = sum(path.stat().st_size for path in results.glob("report-files/*")) / 1e6
+    size = f"{(results / 'report.html').stat().st_size / 1e6:.0f} MB"
     row(
-        f"The report of {MODELS} models x {len(copies)} puzzles, loaded and an item opened",
+        f"The report of {study}",
         "",
-        "2 s, each picture embedded once",
-        f"{seconds:.1f} s, {copies.count(1)} pictures once each, {len(page) / 1e6:.0f} MB",
+        target,
+        f"opens in {seconds_until_interactive(results / 'report.html'):.1f} s, "
+        f"built in {built.peak_mb:.0f} MB; a page of {size}"
+        + (f" and {beside:.0f} MB beside it" if beside else ""),
     )
+
+
+def main() -> None:
+    large = "opens in 5 s, built in 500 MB"
+    for count, target in ((400, "opens in 2 s"), (4000, large)):
+        sizes = dict.fromkeys(["per_level", "pool_per_level"], count // 4)
+        with project(benchmarks=["mathsticks"], mathsticks=sizes) as folder:
+            import_answers(folder, "mathsticks", solutions(folder), 13, 3000)
+            build_and_open(folder, f"13 models x {count:,} puzzles", target)
+    with project(benchmarks=["arxivmath"], arxivmath={"source": "problems.jsonl"}) as folder:
+        import_answers(folder, "arxivmath", golds(folder, 1000), 20, 20_000)
+        build_and_open(folder, "20 models x 1,000 replies of 20 kB", large)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import json
 import sys
 from pathlib import Path
 
-from last_release import RELEASE, last_release
+from last_release import COMMIT, last_release
 from measure import BASELINES, CHECKOUT, measure, model, project, row
 from stand_in import stand_in, take_sizes
 
@@ -48,7 +48,7 @@ def main() -> None:
             runs = [(cost_s(released, url), cost_s(CHECKOUT, url)) for _ in range(RUNS)]
             before, now = map(min, zip(*runs, strict=True))
             ours = f"{now:.1f} CPU s, {now / before:.2f} times"
-            row(work, f"commit {RELEASE}, {before:.1f} CPU s", target, ours)
+            row(work, f"commit {COMMIT}, {before:.1f} CPU s", target, ours)
 
 
 if __name__ == "__main__":

@@ -106,7 +106,9 @@ rule select_puzzles:
     params:
         stage(
             "select_puzzles",
-            from_source(puzzle_settings("criteria", "seed", "asked_per_level", limit=CONFIG.limit)),
+            from_source(
+                puzzle_settings("criteria", "seed", "asked_per_level", limit=CONFIG.limit)
+            ),
         ),
     shell:
         command("select_puzzles", "--pool {input:q} --output {output:q}")
