@@ -51,8 +51,8 @@ def solutions(folder: Path) -> dict[str, str]:
 
 def golds(folder: Path, count: int) -> dict[str, str]:
     keys = {f"p{n}": rf"\frac{{{n}}}{{7}}" for n in range(count)}
-    problems = ({"id": id, "problem": f"What is ${k}$? " * 30, "answer": k} for id, k in keys.items())
-    write_jsonl(folder / "problems.jsonl", problems)
+    rows = ({"id": id, "problem": f"What is ${k}$? " * 30, "answer": k} for id, k in keys.items())
+    write_jsonl(folder / "problems.jsonl", rows)
     return keys
 
 

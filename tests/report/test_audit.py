@@ -10,7 +10,8 @@ def test_the_audit_finds_a_gap_in_the_key_and_the_answer_that_falls_into_it():
     whole = PUZZLES[1]
     gappy = replace(whole, solutions=whole.solutions[1:], options=whole.options[1:])
     records, _ = puzzle_row("m", lambda puzzle: solved(puzzle) if puzzle.level == 1 else None)
-    found = audit([gappy if puzzle is whole else puzzle for puzzle in PUZZLES], [("text", records)])
+    pool = [gappy if puzzle is whole else puzzle for puzzle in PUZZLES]
+    found = audit(pool, [("text", [record.to_json() for record in records])])
     assert [(s["problem"], s["solution"]) for s in found["missing_solutions"]] == [
         ("5-9=4", "9-5=4")
     ]

@@ -1,7 +1,7 @@
 """The page on any screen, and on paper."""
 
-import io
 import re
+from collections import Counter
 from itertools import combinations
 
 import pytest
@@ -75,19 +75,17 @@ def test_print_loses_no_column_or_section_and_orphans_no_heading(tab, crowd, pap
     def contents(selector):
         return list(map(squeezed, tab.page.locator(selector).all_text_contents()))
 
-    pypdf = pytest.importorskip("pypdf")
-    pdf = pypdf.PdfReader(io.BytesIO(tab.open(crowd).page.pdf(format=paper)))
-    pages = [squeezed(page.extract_text()) for page in pdf.pages]
-    printed = "".join(pages)
-    headings, cells = (
-        contents("#scores :is(h2, h3, h4, summary)"),
-        contents(".sortable :is(th, td)"),
-    )
+    def lowest_line(page):
+        """Text is not in a PDF in the order in which it stands on the page."""
+        text = page.get_textpage()
+        bottom = min(text.get_rect(n)[1] for n in range(text.count_rects()))
+        return squeezed(text.get_text_bounded(bottom=bottom, top=bottom + 6))
+
+    pdf = pytest.importorskip("pypdfium2").PdfDocument(tab.open(crowd).page.pdf(format=paper))
+    printed = squeezed("".join(page.get_textpage().get_text_bounded() for page in pdf))
+    headings = set(contents("#scores :is(h2, h3, h4, summary)"))
+    wanted = Counter(contents(".sortable :is(th, td)")) | Counter(headings)
     assert len(contents(".sortable th[scope=col]")) > 60
-    assert [
-        text
-        for text in set(headings + cells)
-        if printed.count(text) < cells.count(text) or text not in printed
-    ] == []
-    assert [page[-40:] for page in pages if page.endswith(tuple(headings))] == []
+    assert [text for text, count in wanted.items() if printed.count(text) < count] == []
+    assert headings.intersection(map(lowest_line, pdf)) == set()
     assert tab.count("details[open], .printed") == 0

@@ -119,6 +119,8 @@ def test_a_benchmarks_drawing_is_kept_to_shapes(tab, tmp_path, monkeypatch, mark
     page_of(tmp_path, problem_row("m", [[r"\boxed{1}"]] * 2))
     drawn = tab.open(tmp_path, "#answers").click(FIRST).page.inner_html(".drawing div")
     assert drawn == '<svg viewBox="0 0 9 9"><circle r="3"></circle></svg>alert(1)'
+    # Chromium logs each handler that it parses, even where none can run.
+    tab.incidents[:] = [line for line in tab.incidents if "has been blocked" not in line]
 
 
 def test_the_policy_stops_what_might_get_past(tab, results, closed_port, chromium_only):

@@ -125,6 +125,6 @@ def _comparison(name: str) -> Comparison:
             "Lost to reasoning is what a model still gets wrong when it is told the board "
             "(symbolic, or else text). Lost to seeing is how much further it falls with the "
             "picture alone (visual), and is negative if it does better there.",
-            "A low score in read shows directly that a model cannot make out the picture.",
+            "The regime read shows directly whether a model can make out the picture.",
         ),
     )

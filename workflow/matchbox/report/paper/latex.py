@@ -25,7 +25,7 @@ _SPAN, _MINUS = re.compile(r"% to (?=\d)"), re.compile(r"-(?=\d)")
 def latex(table: Table, together: Collection[str] = ()) -> str:
     """Its first column holds the names. There is no float: caption and place are the paper's.
 
-    The columns named in `together` stay in one panel.
+    The columns named in `together` stay in one panel: the last, if there are several.
     """
     names, *rest = table.columns
     rest = [replace(column, cells=list(map(_compact, column.cells))) for column in rest]
@@ -55,6 +55,8 @@ def _compact(cell: Cell) -> Cell:
 def _side_by_side(
     names: Column, columns: Sequence[Column], together: Collection[str]
 ) -> Iterator[list[Column]]:
+    if sum(map(_width, [names, *columns])) > _PANEL_WIDTH:
+        columns = sorted(columns, key=lambda column: column.name in together)
     panel: list[Column] = []
     for _, run in groupby(columns, lambda column: column.name in together or column.name):
         added = list(run)

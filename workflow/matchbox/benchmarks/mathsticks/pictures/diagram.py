@@ -16,7 +16,7 @@ from matchbox.benchmarks.mathsticks.pictures.geometry import is_upright
 _DIGIT_WIDTH, _SIGN_WIDTH, _HEIGHT, _MARGIN = 100, 68, 206, 8
 _SEGMENTS = [0, -60j, 30 - 30j, 30 + 30j, 60j, -30 + 30j, -30 - 30j]
 _BARS = {"=": [-10j, 10j], "+": [0j], "-": [0j]}
-_HALF_STICK, _LABEL_WIDTH = 23, 38
+_HALF_STICK, _LABEL_WIDTH = 23, 41
 _MOST_MOVES = 6
 _WOOD, _MOVED, _FAULT = "#d2a05a", "var(--accent)", "var(--alarm)"
 
@@ -48,7 +48,7 @@ def diagram(
         if start != end and {start, end} <= centres.keys():
             shapes += _arrow(centres[start], centres[end], colour)
     frame = f'viewBox="0 0 {width} {_HEIGHT}" fill="none" stroke-linecap="round"'
-    lettering = 'font-size="24" font-weight="700" text-anchor="middle"'
+    lettering = 'font-size="26" font-weight="700" text-anchor="middle"'
     return f"<svg {frame} {lettering}>{''.join(shapes)}</svg>"
 
 

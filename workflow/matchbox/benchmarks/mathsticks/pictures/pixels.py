@@ -2,7 +2,7 @@
 
 from io import BytesIO
 
-from PIL import Image, ImageStat
+from PIL import Image
 
 from matchbox.benchmarks.mathsticks.board.rules import (
     DIGIT_LETTERS,
@@ -77,4 +77,5 @@ def _has_stick(picture: Image.Image, centre: Point, upright: bool) -> bool:
     x, y = centre
     probes = [(x, y + step) if upright else (x + step, y) for step in (-_REACH, _REACH)]
     patches = (picture.crop((x - 2, y - 2, x + 3, y + 3)).convert("RGB") for x, y in probes)
-    return all(red - blue > _WARMTH for red, _, blue in (ImageStat.Stat(p).mean for p in patches))
+    means = (patch.reduce(5).tobytes() for patch in patches)
+    return all(red - blue > _WARMTH for red, _, blue in means)

@@ -6,10 +6,10 @@ from matchbox.graders.maths.compare.colons import as_quotients, is_clock, same_t
 from matchbox.graders.maths.compare.groups import group_factors, is_group
 from matchbox.graders.maths.compare.matrices import as_tuple
 from matchbox.graders.maths.compare.pairing import distinct, in_any_order, in_order
-from matchbox.graders.maths.compare.prose import check_figures, spelling_difference
 from matchbox.graders.maths.compare.regions import can_be_region, is_region, region_difference
 from matchbox.graders.maths.compare.rewriting import expand
 from matchbox.graders.maths.compare.scalars import same_relations, scalar_difference
+from matchbox.graders.maths.compare.words import check_figures, spelling_difference
 from matchbox.graders.maths.limits import Budget, UndecidableError
 from matchbox.graders.maths.parse.claim import COLLECTIONS
 from matchbox.graders.maths.parse.conditions import TESTS

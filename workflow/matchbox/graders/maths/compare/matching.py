@@ -11,10 +11,10 @@ from dataclasses import dataclass, replace
 from matchbox.graders.maths.compare.colons import as_quotients
 from matchbox.graders.maths.compare.labels import same_names, with_arguments_of, with_constants_of
 from matchbox.graders.maths.compare.members import has_named_members, member_difference
-from matchbox.graders.maths.compare.prose import check_words
 from matchbox.graders.maths.compare.qualifiers import check_conditions
 from matchbox.graders.maths.compare.scalars import are_proportional, is_rounding, is_within
 from matchbox.graders.maths.compare.values import value_difference
+from matchbox.graders.maths.compare.words import check_words
 from matchbox.graders.maths.limits import Budget, UndecidableError
 from matchbox.graders.maths.parse.binding import bind, bind_alone
 from matchbox.graders.maths.parse.claim import Claim

@@ -13,10 +13,10 @@ from matchbox.graders.maths.compare.labels import has_free_letters
 from matchbox.graders.maths.compare.matching import equation_of
 from matchbox.graders.maths.compare.numeric.evaluator import Evaluator
 from matchbox.graders.maths.compare.numeric.probing import compute
-from matchbox.graders.maths.compare.prose import spelling_of
 from matchbox.graders.maths.compare.regions import is_region
 from matchbox.graders.maths.compare.rewriting import expand, sort_operands
 from matchbox.graders.maths.compare.values import with_definitions
+from matchbox.graders.maths.compare.words import spelling_of
 from matchbox.graders.maths.limits import Budget, UndecidableError
 from matchbox.graders.maths.parse.binding import bind_alone
 from matchbox.graders.maths.parse.claim import COLLECTIONS, Claim

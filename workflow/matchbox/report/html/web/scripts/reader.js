@@ -24,8 +24,9 @@ async function openReader(entries, position, state, isCurrent) {
   byId("previous").ariaDisabled = String(position === 0);
   byId("next").ariaDisabled = String(position === entries.length - 1);
   fill(byId("reading"), content);
+  const hasFocus = byId("reader").open && byId("reader").contains(document.activeElement);
   if (!byId("reader").open) byId("reader").showModal();
-  if (!byId("reader").contains(document.activeElement)) byId("reading").focus();
+  if (!hasFocus) byId("reading").focus();
   byId("reading").scrollTop = 0;
 }
 
