@@ -14,6 +14,8 @@ from matchbox.graders.maths.tree import Node, branch, number, symbol
 
 _FUNCTIONS = names("f g h")
 _CONSTANTS = names("c C k K c_1 c_2 C_1 C_2")
+# A problem may give these a meaning, so they are free only in place of a gold answer's constant.
+_STAND_INS = names("a A B")
 _OF_A_SOLUTION = (names("C_1 C_2"), names("c_1 c_2"))  # of a differential equation
 _MAX_RENAMED = 3
 
@@ -75,7 +77,7 @@ def with_constants_of(gold: Claim, answer: Claim) -> Iterator[Claim]:
         return
     theirs, ours = variables_of(gold.value), variables_of(answer.value)
     missing, extra = sorted(theirs - ours), sorted(ours - theirs)
-    is_free = set(extra) <= _free_constants(answer) | {"A", "B"} or (
+    is_free = set(extra) <= _free_constants(answer) | _STAND_INS or (
         gold.condition and not answer.condition
     )
     if (

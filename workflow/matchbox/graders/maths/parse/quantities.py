@@ -58,10 +58,11 @@ def _in_words(tokens: list[str]) -> Claim:
     """In "Marta wins", the value is Marta."""
     said = [token for token in tokens if token not in ('"the', '"a', '"an', '"it')] or tokens
     verb = said[1:][-1:] if said[-1] == '"wins' else []
-    text = " ".join(token[1:] for token in said[: len(said) - len(verb)]).replace("-", " ")
-    place, _, noun = text.partition(" ")
-    if place in ORDINALS and " " not in noun:  # fourth quadrant
-        return Claim(number(ORDINALS[place]), nouns=gist(noun.split()), words=gist(verb))
+    text = " ".join(token[1:] for token in said[: len(said) - len(verb)])
+    place, *nouns = text.split(" ") if said[0][1:] in ORDINALS else re.split("[ -]", text)
+    if place in ORDINALS and not nouns[1:]:  # fourth quadrant
+        return Claim(number(ORDINALS[place]), nouns=gist(nouns), words=gist(verb))
+    text = text.replace("-", " ")
     value = quotient(number(1), number(2)) if text == "half" else Node("text", text=text)
     return Claim(value, words=gist(verb))
 

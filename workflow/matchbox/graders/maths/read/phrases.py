@@ -14,6 +14,12 @@ _CARDINALS = {word: n for n, word in enumerate(_UNITS.split())} | {
 }
 _PLACES = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
 ORDINALS = {word: n for n, word in enumerate(_PLACES.split(), 1)}
+ORDINALS |= {f"{word}th".replace("yth", "ieth"): n for word, n in _CARDINALS.items() if n > 12}
+ORDINALS |= {
+    f"{tens}-{place}": _CARDINALS[tens] + ORDINALS[place]
+    for tens in _TENS.split()
+    for place in _PLACES.split()[:9]
+}
 SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 SCALES |= {"trillion": 10**12, "lakh": 10**5, "crore": 10**7}
 _PARTS = {word: n for word, n in ORDINALS.items() if n > 2} | {"half": 2, "halve": 2, "quarter": 4}
@@ -23,7 +29,8 @@ _BELOW_100 = "(?:{})(?:[ -](?:{}))?|{}".format(
 )
 _BELOW_1000 = f"(?:{_BELOW_100})(?: hundred(?:(?: and)? (?:{_BELOW_100}))?)?"
 _CARDINAL = f"{_BELOW_1000}(?: thousand(?:(?: and)? {_BELOW_1000})?)?"
-_SPELLED = f"(?P<count>{_CARDINAL})(?:[ -](?P<part>{'|'.join(_PARTS)})s?)?"
+_NO_PLACE = f"(?![a-z]+ty-(?:{'|'.join(_PLACES.split()[:9])})(?!s))"  # twenty-third is not 20/3
+_SPELLED = f"{_NO_PLACE}(?P<count>{_CARDINAL})(?:[ -](?P<part>{'|'.join(_PARTS)})s?)?"
 
 _PHRASES = {
     "at least|no less than|no fewer than|greater than or equal to": "≥",
