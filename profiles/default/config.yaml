@@ -10,7 +10,7 @@ keep-going: true
 # Compare inputs by content, so that touching a file reruns nothing.
 max-checksum-file-size: 200MB
 
-# The default limit delays each exit by a second.
+# No limit, as rules/hooks.smk reads it. The default one delays each exit by a second.
 max-jobs-per-timespan: 100/0s
 
 # Jobs are few and alike, so a solver would take longer than it saves.

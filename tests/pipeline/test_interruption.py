@@ -59,5 +59,7 @@ def test_models_on_two_benchmarks_are_all_asked_at_once_however_few_the_cores(pr
     replies = [
         f"results/work/{b}/replies/{n}/0.jsonl" for b in ("arxivmath", "more") for n in names
     ]
-    output = project.snakemake(*replies, "--cores=1").output
+    output = project.snakemake(*replies, "--cores=1", "--verbose").output
     assert everyone.is_set() and len(endpoint.calls) == 14 and "waiting for" not in output
+    # While jobs are held back, the scheduler sleeps: it looks again only when one ends.
+    assert 0 < output.count("Selected jobs:") <= 2 * 20

@@ -18,6 +18,10 @@ def close():
 
 
 onstart:
+    # Under a limit that spans no time, the scheduler would spin while any job waits its turn.
+    limit = workflow.scheduler.job_rate_limiter
+    if limit and not limit.timespan:
+        workflow.scheduler.job_rate_limiter = None
     with exit_cleanly():
         SUPERVISOR.begin()
 

@@ -150,6 +150,19 @@ def test_an_unused_column_gets_a_warning_until_it_is_declined(row, part, capsys)
     assert not capsys.readouterr().err
 
 
+@pytest.mark.parametrize("column", ["subset", "topic"])
+@pytest.mark.parametrize("twin", ["ALGÈBRE", "Algèbre.", "Ａlgèbre", "Alge\u0300bre"])
+def test_two_spellings_of_one_label_do_not_split_a_score_in_silence(column, twin, capsys):
+    records = [*rows("a", **{column: "Algèbre"}), *rows("b", **{column: twin})]
+    sliced = {"slices": [column]} if column == "topic" else {}
+    found = load_set(save("a.jsonl", jsonl(records)), **sliced)
+    labels, said = {item.slices[column] for item in found.items}, capsys.readouterr().err
+    if "\u0300" in twin:
+        assert labels == {"Algèbre"} and not said
+    else:
+        assert len(labels) == 2 and f"a.jsonl, line 2: the {column} {twin!r}" in said
+
+
 def test_a_prompt_is_filled_once_and_keeps_its_other_braces():
     save("own.txt", r"{problem} {question} \boxed{} {choices}")
     row = {"problem": r"\1 {choices}", "choices": ["{problem}", "y"]}

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
+from unicodedata import normalize
 
 from matchbox.benchmarks.dataset.choices import gold_letter, read_choices
 from matchbox.benchmarks.dataset.lists import texts_in
@@ -66,7 +67,7 @@ def read_problem(row: Row, recipe: Recipe, table: TableFile, spool: Path) -> Pro
     return Problem(
         row.where,
         _label(row, layout.column("id")),
-        _label(row, layout.column("subset")) or table.subset,
+        normalize("NFC", _label(row, layout.column("subset")) or table.subset),
         row.whole_number(layout.column("number")),
         problem,
         answer,
@@ -74,7 +75,7 @@ def read_problem(row: Row, recipe: Recipe, table: TableFile, spool: Path) -> Pro
         choices,
         pictures,
         _date(row, layout.column("date")),
-        {key: " ".join(row.text(key).split()) or NO_VALUE for key in layout.slices},
+        {key: _slice_value(row.text(key)) for key in layout.slices},
         _other_columns(row, recipe) if has_own_grader else None,
     )
 
@@ -87,6 +88,10 @@ def _label(row: Row, column: str) -> str | None:
     if len(label) > 300 or re.search("[\0-\x1f\ud800-\udfff]", label):
         raise row.error(f"`{column}` should be one line of up to 300 characters")
     return label
+
+
+def _slice_value(cell: str) -> str:
+    return normalize("NFC", " ".join(cell.split())) or NO_VALUE
 
 
 def _check_text(row: Row, column: str, text: str) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
+from unicodedata import normalize
 
 from matchbox.benchmarks.dataset.problems import Problem, read_problem
 from matchbox.benchmarks.dataset.recipe import Recipe
@@ -34,7 +35,21 @@ def read_problems(
             )
     if not problems:
         raise MatchboxError(f"{recipe.setting}.source: none of its files holds problems")
+    _warn_of_twin_labels([problem for _, problem in problems.values()], warn)
     return dict(problems.values())
+
+
+def _warn_of_twin_labels(problems: Sequence[Problem], warn: Warn) -> None:
+    """Algebra and ALGEBRA are likely one subset, but A and a may be two."""
+    places: dict[tuple[str, str], str] = {}
+    for problem in problems:
+        for label in {"subset": problem.subset, **problem.slices}.items():
+            places.setdefault(label, problem.where)
+    spellings: dict[tuple[str, str], str] = {}
+    for (name, value), where in places.items():
+        folded = " ".join(normalize("NFKC", value).casefold().rstrip(".").split())
+        if (first := spellings.setdefault((name, folded), value)) != value:
+            warn(f"{where}: the {name} {value!r} is scored apart from {first!r}; is it the same?")
 
 
 def _problems_in(table: TableFile, recipe: Recipe, spool: Path, warn: Warn) -> Iterator[Problem]:
