@@ -48,6 +48,7 @@ def test_hostile_replies_earn_nothing(case):
         (r"\sum_{k=1}^n 1/k", "H_n", "undecided", "`H` stands for"),
         (r"\frac{1+\sqrt5}{2}", r"\varphi", "undecided", "stands for"),
         (r"\sum_p p^{-2}", r"\sum_p p^{-3}", "undecided", "stands for"),
+        ("3", r"\text{as many as it has corners, in short}", "undecided", "prose"),
         ("3", "3 +", "undecided", "ends too soon"),
         ("3", "2 = 3", "undecided", "not equal"),
         ("3", "9^{9^{9^{9^{9^{9}}}}}", "undecided", "too large"),

@@ -14,7 +14,7 @@ from matchbox.graders.maths.compare.members import has_named_members, member_dif
 from matchbox.graders.maths.compare.qualifiers import check_conditions
 from matchbox.graders.maths.compare.scalars import are_proportional, is_rounding, is_within
 from matchbox.graders.maths.compare.values import value_difference
-from matchbox.graders.maths.compare.words import check_words
+from matchbox.graders.maths.compare.words import check_words, has_prose
 from matchbox.graders.maths.limits import Budget, UndecidableError
 from matchbox.graders.maths.parse.binding import bind, bind_alone
 from matchbox.graders.maths.parse.claim import Claim
@@ -24,7 +24,10 @@ from matchbox.graders.maths.tree import Node, number, quotient, subtraction, sym
 
 def mismatch(gold: Claim, answer: Claim) -> str | None:
     """Why the answer is not the gold answer, or None if it is. Raises if that can't be told."""
-    return _Matcher(Budget()).difference(gold, answer)
+    difference = _Matcher(Budget()).difference(gold, answer)
+    if difference and (has_prose(gold.value) or has_prose(answer.value)):
+        raise UndecidableError("it is prose, in other words than the gold answer's")
+    return difference
 
 
 def equation_of(claim: Claim) -> Node | None:

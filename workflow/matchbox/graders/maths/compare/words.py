@@ -17,6 +17,11 @@ def spelling_difference(gold: Node, answer: Node) -> str | None:
     return "the words differ"
 
 
+def has_prose(node: Node) -> bool:
+    """A sentence with a comma in it parses as a list, but cannot be refused as one."""
+    return any(part.kind == "text" and len(spelling_of(part)) > 1 for part in node.walk())
+
+
 def check_figures(gold: Node, answer: Node) -> None:
     """Raise where equal values may not be arithmetic at all: PQRS and PRQS, 3 × 4 and 2 × 6."""
     a, b = _letters(gold), _letters(answer)
