@@ -33,7 +33,9 @@ def test_a_stopped_run_starts_no_call_and_keeps_those_in_flight(
         assert "another run is already" in project.snakemake(status=1).output
 
     send(run.pid, number)
+    (watchdog := threading.Timer(60, os.killpg, [run.pid, signal.SIGKILL])).start()
     assert any("Ctrl-C" in line for line in run.stdout)
+    watchdog.cancel()
     released.set()
     rest = run.communicate()[0]
     assert "4 new answers" in rest and "Run the same command" in rest and run.returncode
