@@ -64,7 +64,7 @@ def _batches_of_shape(letters: list[str], widths: Sequence[int], max_moves: int)
         is_true[board[moves == 0]] = True
         # One sort of packed numbers is several times faster than a sort by three keys.
         order = (board * (max_moves + 1) + moves) * len(truths) + truth
-        rest, truth = np.divmod(np.sort(order[~is_true[board]]), len(truths))
+        rest, truth = _divmod(np.sort(order[~is_true[board]]), len(truths))
         board = rest // (max_moves + 1)
         starts = np.flatnonzero(np.diff(board, prepend=-1, append=-1))
         before, after = bits[0][first] | tail_bits[board], np.take(truth_bits, truth)
@@ -86,10 +86,16 @@ def _expand(
         if index == len(choices) - 1:
             allowed &= lifted == laid
         kept = np.flatnonzero(allowed)
-        row, glyph = np.divmod(kept, len(choice))
+        row, glyph = _divmod(kept, len(choice))
         truth, board = truth[row], board[row] * len(choice) + glyph
         lifts, lays = lifted.take(kept), laid.take(kept)
     return board, truth, lifts.astype(np.int64)
+
+
+def _divmod(numbers: Integers, divisor: int) -> tuple[Integers, Integers]:
+    """Several times as fast as numpy's own, which lacks the vector code that `//` has."""
+    quotients = numbers // divisor
+    return quotients, numbers - quotients * divisor
 
 
 def _glyph_bits(letter: str) -> Integers:
@@ -98,9 +104,10 @@ def _glyph_bits(letter: str) -> Integers:
 
 
 def _true_equations(left: int, right: int, result: int) -> Texts:
+    lefts, rights, results = ([f"{n:0{w}}" for n in range(10**w)] for w in (left, right, result))
     equations = [
-        f"{a:0{left}}{sign}{b:0{right}}={c:0{result}}"
-        for a, sign, b in product(range(10**left), OPERATIONS, range(10**right))
-        if 0 <= (c := OPERATIONS[sign](a, b)) < 10**result
+        f"{lefts[a]}{sign}{rights[b]}={results[c]}"
+        for a, sign, b in product(range(len(lefts)), OPERATIONS, range(len(rights)))
+        if 0 <= (c := OPERATIONS[sign](a, b)) < len(results)
     ]
     return np.array(equations, "S")

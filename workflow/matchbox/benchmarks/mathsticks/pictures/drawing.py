@@ -23,7 +23,7 @@ from matchbox.benchmarks.mathsticks.pictures.geometry import (
     is_upright,
 )
 from matchbox.benchmarks.mathsticks.pictures.palette import Pixels
-from matchbox.benchmarks.mathsticks.pictures.png import encode_png
+from matchbox.benchmarks.mathsticks.pictures.png import Strip, encode_png
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -37,11 +37,11 @@ def render(equation: str) -> "Image":
 
 
 def render_png(equation: str) -> bytes:
-    return encode_png(np.hstack([_cell(*cell) for cell in cells(parse_equation(equation))]))
+    return encode_png([_cell(*cell) for cell in cells(parse_equation(equation))])
 
 
 @cache
-def _cell(letter: str, glyph: str) -> Pixels:
+def _cell(letter: str, glyph: str) -> Strip:
     cell = np.zeros((CELL_HEIGHT, CELL_WIDTH), np.uint8)
     if not letter:
         for centre in EQUALS_CENTRES:
@@ -54,7 +54,7 @@ def _cell(letter: str, glyph: str) -> Pixels:
         )
         _stamp(cell, sprite, centre_in_cell(place))
         _stamp(cell, artwork.label(place), centre_in_cell(place))
-    return cell
+    return Strip.of(cell)
 
 
 def _stamp(cell: Pixels, sprite: Pixels, centre: Point) -> None:

@@ -2,7 +2,10 @@
 
 import struct
 import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
+from typing import Self
 
 import numpy as np
 
@@ -16,17 +19,30 @@ _ZLIB_HEADER = b"\x78\x01"
 _LAST_BLOCK = b"\x03\x00"
 
 
-def encode_png(pixels: Pixels) -> bytes:
-    """Encode a picture that is not wholly background."""
-    height, width = pixels.shape
-    rows = np.empty((height, width + 1), np.uint8)
-    rows[:, 0] = _UP_FILTER
-    rows[0, 1:] = pixels[0]
-    np.subtract(pixels[1:], pixels[:-1], out=rows[1:, 1:])
+@dataclass(frozen=True)
+class Strip:
+    """Some columns of a picture, filtered. It can stand in any number of pictures."""
+
+    rows: Pixels
+    top: int  # outside these two, every row is as the one above
+    bottom: int
+
+    @classmethod
+    def of(cls, pixels: Pixels) -> Self:
+        """They may not be wholly background."""
+        rows = np.diff(pixels, axis=0, prepend=np.uint8(0))
+        changed = np.flatnonzero(rows.max(axis=1))
+        return cls(rows, int(changed[0]), int(changed[-1]) + 1)
+
+
+def encode_png(strips: Sequence[Strip]) -> bytes:
+    """Encode the strips, side by side."""
+    filters = np.full((len(strips[0].rows), 1), _UP_FILTER, np.uint8)
+    rows = np.hstack([filters, *(strip.rows for strip in strips)])
+    height, width = len(rows), rows.shape[1] - 1
 
     # The margins are a quarter of the picture and always the same, so they are compressed once.
-    changed = np.flatnonzero(rows[:, 1:].max(axis=1))
-    top, bottom = int(changed[0]), int(changed[-1]) + 1
+    top, bottom = min(strip.top for strip in strips), max(strip.bottom for strip in strips)
     blocks = _margin(top, width), _deflate(rows[top:bottom].data), _margin(height - bottom, width)
     stream = b"".join([_ZLIB_HEADER, *blocks, _LAST_BLOCK, zlib.adler32(rows.data).to_bytes(4)])
 
