@@ -50,8 +50,8 @@ def solutions(folder: Path) -> dict[str, str]:
 
 
 def golds(folder: Path, count: int) -> dict[str, str]:
-    keys = {f"p{n}": rf"\frac{{{n}}}{{7}}" for n in range(count)}
-    rows = ({"id": id, "problem": f"What is ${k}$? " * 30, "answer": k} for id, k in keys.items())
+    keys = {f"problems/{n + 1}": rf"\frac{{{n}}}{{7}}" for n in range(count)}
+    rows = ({"problem": f"What is ${key}$? " * 30, "answer": key} for key in keys.values())
     write_jsonl(folder / "problems.jsonl", rows)
     return keys
 

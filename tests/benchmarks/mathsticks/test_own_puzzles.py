@@ -59,6 +59,14 @@ def test_pictures_come_from_the_file_then_from_a_folder_and_are_else_drawn(tmp_p
     assert gathered.drawn == puzzles[2:]
 
 
+def test_puzzles_may_share_a_picture_of_the_users_with_a_warning(tmp_path, capsys):
+    save(tmp_path / "blank.png", b"\x89PNG blank")
+    puzzles = [replace(Puzzle.from_equation(e), image="blank.png") for e in ("8-9=3", "5-9=4")]
+    gather_pictures(puzzles, tmp_path / "out", [tmp_path], {})
+    assert (tmp_path / "out/blank.png").read_bytes() == b"\x89PNG blank"
+    assert "differ, but both show blank.png" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize(
     ("images", "message"),
     [

@@ -1,5 +1,6 @@
 """Give each puzzle its picture: the source's own, byte for byte, or else a drawing."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,9 +22,16 @@ def gather_pictures(
     puzzles: Sequence[Puzzle], output: Path, folders: Sequence[Path], embedded: Mapping[str, bytes]
 ) -> Gathered:
     """Write each picture under `output`. `embedded` has those in the puzzles' file, by id."""
-    _check_names(puzzles)
-    gathered = Gathered()
+    gathered, shared = Gathered(), ""
+    owners: dict[Path, Puzzle] = {}
     for puzzle in puzzles:
+        owner = owners.setdefault(_inside_folder(puzzle), puzzle)
+        if owner.problem != puzzle.problem:
+            shared = f"puzzles {owner.id} and {puzzle.id} differ, but both show {puzzle.image}"
+            is_theirs = any((folder / puzzle.image).is_file() for folder in folders)
+            if not is_theirs or embedded.keys() & {owner.id, puzzle.id}:
+                raise MatchboxError(shared)  # one picture would overwrite the other
+            continue
         paths = [] if puzzle.id in embedded else [folder / puzzle.image for folder in folders]
         gathered.looked_at.extend(paths)
         if puzzle.id in embedded:
@@ -36,20 +44,19 @@ def gather_pictures(
             gathered.drawn.append(puzzle)
         (output / puzzle.image).parent.mkdir(parents=True, exist_ok=True)
         (output / puzzle.image).write_bytes(data)
+    if shared:
+        print(f"warning: {shared}", file=sys.stderr)
     return gathered
 
 
-def _check_names(puzzles: Sequence[Puzzle]) -> None:
-    owners: dict[Path, Puzzle] = {}
-    for puzzle in puzzles:
-        image = Path(puzzle.image)
-        # A puzzle set must not be able to send any other file to an endpoint.
-        if image.is_absolute() or ".." in image.parts or not image.name:
-            raise MatchboxError(
-                f"the `image` of puzzle {puzzle.id} should be a path inside the pictures' folder"
-            )
-        if (owner := owners.setdefault(image, puzzle)).problem != puzzle.problem:
-            raise MatchboxError(f"puzzles {owner.id} and {puzzle.id} differ, but both show {image}")
+def _inside_folder(puzzle: Puzzle) -> Path:
+    """A puzzle set must not be able to send any other file to an endpoint."""
+    image = Path(puzzle.image)
+    if image.is_absolute() or ".." in image.parts or not image.name:
+        raise MatchboxError(
+            f"the `image` of puzzle {puzzle.id} should be a path inside the pictures' folder"
+        )
+    return image
 
 
 def _checked(data: bytes, where: str) -> bytes:
