@@ -1,4 +1,5 @@
 import hashlib
+import zlib
 from io import BytesIO
 
 import pytest
@@ -51,6 +52,14 @@ def test_every_place_has_a_label_of_its_own_in_a_white_disc():
 @given(equations)
 def test_our_pictures_read_back(equation):
     assert read_equation(render_png(equation)) == equation
+
+
+@settings(max_examples=50)
+@given(equations)
+def test_zlib_accepts_the_checksum(equation):
+    png, (width, height) = render_png(equation), picture_size(equation)
+    stream = png[png.index(b"IDAT") + 4 :]
+    assert len(zlib.decompress(stream)) == (width + 1) * height
 
 
 def test_a_lossy_copy_reads_back():
