@@ -12,6 +12,8 @@ from pathlib import Path
 
 import yaml
 
+from warm_start import run_snakemake
+
 CHECKOUT = Path(__file__).parents[1]
 BASELINES = [{"name": name, "baseline": name} for name in ("pixel-solver", "random")]
 
@@ -24,6 +26,11 @@ class Run:
     @property
     def jobs(self):
         return Counter(re.findall(r"Finished jobid: \d+ \(Rule: (score(?=_)|\w+)", self.output))
+
+    def ended_with(self, status):
+        assert self.status == status, self.output
+        assert "Traceback" not in self.output, self.output
+        return self
 
 
 def api_model(endpoint, name="m", **settings):
@@ -59,16 +66,20 @@ class Project:
     def execute(self, *command, status=0, env=None):
         process = self.start(*command, env=env)
         output, _ = process.communicate(timeout=self.timeout_s)
-        assert process.returncode == status, output
-        assert "Traceback" not in output, output
-        return Run(process.returncode, output)
+        return Run(process.returncode, output).ended_with(status)
 
     @property
     def snakemake_command(self):
         return [sys.executable, "-m", "snakemake", "-s", self.checkout / "Snakefile", "--cores=8"]
 
-    def snakemake(self, *arguments, **options):
-        return self.execute(*self.snakemake_command, *arguments, **options)
+    def snakemake(self, *arguments, status=0, env=None, cold=False):
+        """Warm runs share one hash seed, so a test of what reruns should begin `cold`."""
+        command = [*self.snakemake_command, *arguments]
+        if cold:
+            return self.execute(*command, status=status, env=env)
+        words, environment = list(map(str, command[3:])), os.environ | (env or {})
+        ended = run_snakemake(words, self.folder, environment, self.timeout_s)
+        return Run(*ended).ended_with(status)
 
     def matchbox(self, *arguments, **options):
         return self.execute(sys.executable, "-m", "matchbox", *arguments, **options)

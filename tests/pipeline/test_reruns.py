@@ -16,10 +16,10 @@ def edit(path):
 def test_a_change_to_the_models_reruns_and_buys_only_what_it_must(project, endpoint):
     first = api_model(endpoint, "first", api_key_env="MY_KEY")
     key = {"MY_KEY": "a-key"}
-    project.configure(benchmarks=["mathsticks"], mathsticks={"per_level": 2}, models=[first])
-    project.snakemake("scores", env=key)
-    asked = {call.image for call in endpoint.take_calls()}
-    assert len(asked) == 8
+    project.use_sums(8)
+    project.configure(models=[first])
+    project.snakemake("scores", env=key, cold=True)
+    assert len(endpoint.take_calls()) == 8
 
     second = api_model(endpoint, "second")
     project.configure(models=[first, second])
@@ -33,14 +33,15 @@ def test_a_change_to_the_models_reruns_and_buys_only_what_it_must(project, endpo
     first |= {"price": {"input": 2, "output": 10}}
     project.configure()
     assert set(project.snakemake("scores").jobs) == SCORING
-    assert project.score("first")["cost_usd"] == pytest.approx(8 * (100 * 2 + 50 * 10) / 1e6)
-    assert project.score("first")["tokens"]["output_tokens"] == 400
+    score = project.score("first", "arxivmath")
+    assert score["cost_usd"] == pytest.approx(8 * (100 * 2 + 50 * 10) / 1e6)
+    assert score["tokens"]["output_tokens"] == 400
 
     before = project.shown_files()
     assert project.snakemake("scores", "--forceall").jobs["evaluate"] == 2
     shutil.rmtree(project.results)
     project.snakemake("scores")
-    assert project.shown_files() == before and len(before) > 10
+    assert project.shown_files() == before and len(before) >= 4
     assert not endpoint.calls
 
     second |= {"params": {"temperature": 0.5}}
@@ -54,17 +55,15 @@ def test_a_change_to_the_models_reruns_and_buys_only_what_it_must(project, endpo
     project.snakemake("scores")
     assert [call.body["temperature"] for call in endpoint.take_calls()] == [1] * 8
 
-    project.configure(mathsticks={"per_level": 3}, models=[first])
-    project.snakemake("scores", env=key)
-    new = [call.image for call in endpoint.take_calls()]
-    assert len(new) == 4 and not asked & set(new)
-
 
 def test_an_edit_reruns_its_own_stages_and_branch(project, endpoint):
     library = project.use_own_checkout()
     (prompt := project.folder / "prompt.txt").write_text(r"Solve it in \boxed{}.")
-    project.configure(limit=4, models=[api_model(endpoint)], mathsticks={"prompt": "prompt.txt"})
-    project.snakemake("scores")
+    project.use_sums(4)
+    sticks = {"prompt": "prompt.txt", "per_level": 1}
+    both = ["mathsticks", "arxivmath"]
+    project.configure(benchmarks=both, models=[api_model(endpoint)], mathsticks=sticks)
+    project.snakemake("scores", cold=True)
     assert len(endpoint.take_calls()) == 8
 
     edit(library / "benchmarks/mathsticks/replies/board_rule.py")
@@ -77,4 +76,11 @@ def test_an_edit_reruns_its_own_stages_and_branch(project, endpoint):
     prompt.write_text(r"Mend it in \boxed{}.")
     jobs = project.snakemake("scores").jobs
     assert jobs == dict.fromkeys({"write_requests", "evaluate", *SCORING}, 1)
-    assert [call.prompt for call in endpoint.calls] == [r"Mend it in \boxed{}."] * 4
+    asked = endpoint.take_calls()
+    assert [call.prompt for call in asked] == [r"Mend it in \boxed{}."] * 4
+
+    shutil.rmtree(project.results / "mathsticks/image")
+    project.configure(mathsticks=sticks | {"per_level": 2})
+    project.snakemake("scores")
+    new = [call.image for call in endpoint.take_calls()]
+    assert len(new) == 4 and not {call.image for call in asked} & set(new)
