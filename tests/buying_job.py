@@ -1,24 +1,19 @@
 """An evaluate job in a process of its own, forked from one that has imported the SDK."""
 
-import multiprocessing
 import os
 import signal
 from contextlib import suppress
 from itertools import count
 
+from forks import FORKS
 from matchbox.config.model import Model, Retry
 from matchbox.core.reply import Reply
 from matchbox.models.evaluation import Evaluation
 from matchbox.models.transports.client import Client
 
-_processes = multiprocessing.get_context("forkserver")
-_processes.set_forkserver_preload(
-    ["pytest", "matchbox.models.evaluation", "matchbox.models.transports.live"]
-)
-
 
 def start(*arguments, **options):
-    process = _processes.Process(target=_run, args=arguments, kwargs=options, daemon=True)
+    process = FORKS.Process(target=_run, args=arguments, kwargs=options, daemon=True)
     process.start()
     return process
 

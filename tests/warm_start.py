@@ -1,16 +1,13 @@
 """Run Snakemake in a process of its own, forked from one that has done its slow imports."""
 
 import atexit
-import multiprocessing
 import os
 import runpy
 import sys
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
-# Nothing of matchbox, so that a test may run an edited copy of it.
-FORKS = multiprocessing.get_context("forkserver")
-FORKS.set_forkserver_preload(["snakemake.cli", "snakemake.workflow", "pandas", "pydantic"])
+from forks import FORKS
 
 
 def run_snakemake(arguments, folder, environment, timeout_s):
