@@ -11,7 +11,7 @@ from matchbox.core.task import Item
 from matchbox.graders.boxed import grade_boxed
 from matchbox.graders.overrides import Override, read_overrides
 from matchbox.pipeline.judging import judgements
-from matchbox.scoring.corrections import Case, Corrections, goes_to_judge, key_of
+from matchbox.scoring.corrections import ADVICE_BY_REMARK, Case, Corrections, goes_to_judge, key_of
 from matchbox.scoring.records import Record
 from matchbox.scoring.review import Doubt, add_doubts
 
@@ -58,6 +58,23 @@ def test_an_answer_that_the_judge_never_reached_is_marked(sample, tmp_path):
     record = judged(graded(r"\boxed{12}"), sample, tmp_path)
     assert (record.outcome, record.unjudged) == ("wrong", True)
     assert "not reached" in record.reason
+
+
+@pytest.mark.parametrize(
+    ("reply", "advice"),
+    [
+        (Reply(r"It seems \boxed{correct}", ending="truncated"), "token limit"),
+        (Reply("", "Let me compare", "truncated"), "token limit"),
+        (Reply("I cannot help.", ending="refused"), "matchbox review"),
+        (Reply("", r"\boxed{correct}"), "--only-reasoning"),
+        (Reply("", ending="empty"), "--unanswered"),
+        (Reply("Let me compare", ending="unknown"), "--unknown"),
+    ],
+)
+def test_so_is_one_on_which_the_judge_did_not_finish(reply, advice, tmp_path):
+    record = judged(graded(r"\boxed{12}"), Sample("0", reply=reply), tmp_path)
+    assert (record.outcome, record.unjudged) == ("wrong", True)
+    assert advice in ADVICE_BY_REMARK[record.reason.rpartition("; ")[2]]
 
 
 def test_a_withheld_answer_is_not_waiting_for_the_judge(tmp_path):

@@ -1,5 +1,6 @@
 """Ask the judge about the answers of one row in one task that the rules left in doubt."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -14,9 +15,7 @@ from matchbox.pipeline.own_grader import GraderFiles
 from matchbox.pipeline.run_state import RunState
 from matchbox.pipeline.scoring_job import ScoringJob
 from matchbox.pipeline.stage import JobResult, run_stage
-from matchbox.scoring.corrections import When
-
-ADVICE = "These replies are stored. To ask again, run `matchbox reask --unanswered`."
+from matchbox.scoring.corrections import ADVICE_BY_REMARK, When
 
 
 def main(
@@ -41,8 +40,9 @@ def main(
     cases = doubted([scoring.by_the_rules()], when, read_overrides(scoring.overrides))
     found = list(judgements(cases, output.with_suffix(".jsonl"), samples, price, name))
     write_json(output, plain(found))
-    if empty := sum(each.unreached and each.reply is not None for each in found):
-        gaps.append(Unanswered(f"{name} (the judge)", about, empty, "the reply was empty", ADVICE))
+    unfinished = Counter(each.remark for each in found if each.unreached and each.reply is not None)
+    for cause, count in unfinished.items():
+        gaps.append(Unanswered(f"{name} (the judge)", about, count, cause, ADVICE_BY_REMARK[cause]))
     state.report_unanswered(gaps)
     return JobResult(grader.read(), complete=not gaps, listed=grader.listed(), served=served)
 

@@ -10,7 +10,7 @@ from matchbox.benchmarks.choice_order import in_source_order
 from matchbox.config.public import without_ids
 from matchbox.core.files import Json, read_json, typed
 from matchbox.core.reasoning import split_reasoning
-from matchbox.core.reply import Sample
+from matchbox.core.reply import Ending, Sample
 from matchbox.core.verdict import Outcome
 from matchbox.core.wording import one_line
 from matchbox.graders.closing import Doubt, read_closing
@@ -20,6 +20,31 @@ from matchbox.scoring.records import Record, cost_usd
 
 When = Literal["undecided", "rejected"]
 _LONGEST_REPLY_KEPT = 20_000
+
+
+class Unfinished(NamedTuple):
+    """Why a stored reply of the judge's holds no verdict, and how to get one."""
+
+    cause: str
+    advice: str
+
+
+_REASK = "These replies are stored. To ask again, run `matchbox reask --{}`."
+_UNFINISHED: dict[Ending, Unfinished] = {
+    "truncated": Unfinished(
+        "the judge's reply reached the token limit",
+        "Raise the judge's token limit; with `keep_finished: true`, only these are asked again.",
+    ),
+    "refused": Unfinished(
+        "the judge declined, or its reply was filtered",
+        "Decide these yourself with `matchbox review`, or use another judge.",
+    ),
+    "complete": Unfinished("the judge's reply was all reasoning", _REASK.format("only-reasoning")),
+    "empty": Unfinished("the judge's reply was empty", _REASK.format("unanswered")),
+    "paused": Unfinished("the judge's reply paused", _REASK.format("unanswered")),
+    "unknown": Unfinished("the judge's reply ended in an unknown way", _REASK.format("unknown")),
+}
+ADVICE_BY_REMARK = dict(_UNFINISHED.values())
 
 
 class Case(NamedTuple):
@@ -45,7 +70,7 @@ class Judgement:
     answer: str
     opinion: Opinion = "unsure"
     remark: str = ""  # why there is no opinion, if there is none
-    unreached: bool = False  # the judge was to be asked, and gave no reply or an empty one
+    unreached: bool = False  # the judge was to be asked, and no finished reply came
     reply: str | None = None
     model: str | None = None
     request_key: str | None = None
@@ -58,12 +83,14 @@ class Judgement:
             cause = (sample and sample.error) or "it was not asked"
             remark = f"the judge was not reached: {without_ids(cause)}"
             return cls(*case, remark=remark, unreached=True)
-        whole = reply.ending in ("complete", "unknown")
+        opinion = read_opinion(reply.text) if reply.ending in ("complete", "unknown") else "unsure"
+        # Only a judge that finished its reply can be said to be unsure.
+        unfinished = opinion == "unsure" and (reply.ending != "complete" or not reply.text.strip())
         return cls(
             *case,
-            read_opinion(reply.text) if whole else "unsure",
-            "the judge gave no clear verdict" if whole else f"the judge's reply was {reply.ending}",
-            unreached=reply.ending in ("empty", "paused"),
+            opinion,
+            _UNFINISHED[reply.ending].cause if unfinished else "the judge gave no clear verdict",
+            unreached=unfinished,
             reply=reply.text[-_LONGEST_REPLY_KEPT:],
             model=reply.served_model or name,
             request_key=sample.key,
