@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from endpoint import ANSWER, chunk, completion, error, in_turn, stream
+from endpoint import ANSWER, USAGE, chunk, completion, error, in_turn, stream
 from matchbox.config.price import Price
 from matchbox.core.errors import MatchboxError
 from matchbox.core.files import replacing
@@ -354,3 +354,21 @@ def test_an_empty_reply_of_an_earlier_run_counts_as_the_first_try(endpoint, eval
     priced = {"price": {"input": 0, "output": 20_000}, "params": {"max_tokens": 50}}
     assert evaluate(budget_usd=1, **priced).missing()
     assert not evaluate(budget_usd=9, **priced).missing() and len(endpoint.calls) == 2
+
+
+@pytest.mark.parametrize("usage", [None, dict.fromkeys(USAGE, 0)])
+def test_an_empty_body_is_bought_twice_where_no_reply_has_token_counts(endpoint, evaluate, usage):
+    endpoint.answer = lambda call: completion(ANSWER * call.prompt.endswith("0"), usage=usage)
+    evaluate(1)
+    for _ in range(2):
+        samples = list(evaluate(4, retry={"attempts": 6}).samples())
+    assert len(endpoint.calls) == 1 + 3 * 2
+    assert [sample.reply.ending for sample in samples] == ["complete", *["empty"] * 3]
+
+
+def test_an_empty_body_that_may_be_a_glitch_is_not_bought_in_every_run(endpoint, evaluate):
+    endpoint.answer = in_turn(completion("", usage=None))
+    assert evaluate().missing() and len(endpoint.calls) == 3
+    for _ in range(3):
+        (sample,) = evaluate().samples()
+    assert sample.reply.ending == "empty" and len(endpoint.calls) == 4

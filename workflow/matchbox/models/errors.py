@@ -32,7 +32,7 @@ class Failure:
     retry_after_s: float | None = None
     usage: Usage | None = None  # what was billed all the same
     cut_off: bool = False  # it may have been billed, and no usage says for how much
-    reply: Reply | None = None  # the reply of the kind `empty`, to keep if no better one comes
+    reply: Reply | None = None  # a finished reply with no text, to keep if no better one comes
 
 
 @dataclass(frozen=True)

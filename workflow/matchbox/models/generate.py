@@ -12,6 +12,7 @@ import asyncio
 import os
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -275,9 +276,10 @@ class Buyer:
         self, failure: Failure, key: str, attempt: int, started: float
     ) -> tuple[Reply | Failure, float | None]:
         """What to store, and the wait before the next attempt."""
+        if failure.reply and self._never_counts_tokens():
+            failure = replace(failure, kind="empty")  # so a lack of counts is no sign of a glitch
         decision = self._policy.decide(key, attempt, failure)
-        # The first empty reply may have come in an earlier run.
-        if failure.reply and (decision.keep or key in self._store.ledger.came_empty):
+        if failure.reply and (decision.keep or self._has_had_its_tries(key)):
             return failure.reply, None
         if decision.stop:
             self._status.stop(decision.stop, shared=True)
@@ -286,6 +288,17 @@ class Buyer:
         elif failure.kind == "no_pictures":
             self._no_pictures = failure
         return failure, decision.wait_s
+
+    def _never_counts_tokens(self) -> bool:
+        """Whether the store has answers from this model, and none of them has token counts."""
+        bills = [self._store.ledger.bills[name] for name in self._store.same]
+        return any(b.most_input for b in bills) and not any(b.output_tokens for b in bills)
+
+    def _has_had_its_tries(self, key: str) -> bool:
+        """Whether, in any run, it was billed for an empty reply or may have been for every try."""
+        ledger = self._store.ledger
+        unknown_bills = sum(hold.key == key for hold in ledger.cut_off.values())
+        return key in ledger.came_empty or unknown_bills >= self._retry.attempts
 
     @asynccontextmanager
     async def _slot(self, request: Request) -> AsyncIterator[tuple[Hold | None, float]]:

@@ -208,9 +208,11 @@ def _empty(reply: Reply, *, lacks_counts: bool) -> Failure:
     cause = "the reply was empty"
     if meaning_of(reply.finish_reason) != "complete":
         cause += f", and ended with {reply.finish_reason!r}"
-    if not (reply.usage or lacks_counts):
-        return Failure("transient", cause, cut_off=True)
     kept = replace(reply, ending="empty")
+    if not (reply.usage or lacks_counts):
+        return Failure(
+            "transient", cause, cut_off=True, reply=kept if reply.finish_reason else None
+        )
     return Failure("empty", cause, usage=reply.usage, cut_off=not reply.usage, reply=kept)
 
 
