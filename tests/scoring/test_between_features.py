@@ -101,6 +101,18 @@ def test_the_table_of_items_shows_shuffled_choices_and_imports_with_its_score():
     assert imported(scorer, items_csv(always_right(scorer))).score()["correct"] == 16
 
 
+def test_so_does_one_whose_choices_name_each_other():
+    choices = ["oak", "elm", "ash", "A and B", "B and C"]
+    rows = [{"problem": f"Tree {n}?", "choices": choices, "answer": "D"} for n in range(30)]
+    scorer = scorer_of(load_set(save("quiz.jsonl", jsonl(rows)), grader="choice"))
+    row = always_right(scorer)
+    again = imported(scorer, items_csv(row))
+    assert again.score()["correct"] == 60
+    assert [r.item.fields["choices"] for r in again.records] == [
+        r.item.fields["choices"] for r in row.records
+    ]
+
+
 def test_a_table_of_two_models_is_not_one_row():
     scorer = quiz()
     path = items_csv(always_right(scorer, "one"), always_right(scorer, "two"))

@@ -8,7 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from matchbox.benchmarks.choice_order import as_shown, for_repeat, in_source_order, requests_of
+from matchbox.benchmarks.choice_order import (
+    as_shown,
+    for_repeat,
+    in_source_order,
+    requests_of,
+    unshuffled,
+)
 from matchbox.benchmarks.dataset import items, loading, planning
 from matchbox.core.errors import MatchboxError
 from matchbox.core.selection import sample_order
@@ -150,7 +156,7 @@ def quiz(golds, choices=("w", "x", "y", "z"), **entry):
         ("AA", {}, False),
         ("AAAAAA", {"shuffle": False}, False),
         ("AB", {"shuffle": True}, True),
-        ("AB", {"shuffle": True, "choices": ["x", "y", "Both A and B"]}, False),
+        ("AB", {"shuffle": True, "choices": ["x", "y", "Both A and B"]}, True),
         ("AB", {"shuffle": True, "choices": ["A", "B", "C"]}, False),
         ("AB", {"shuffle": True, "choices": ["A and C", "B and C"]}, True),
     ],
@@ -203,16 +209,54 @@ def test_rows_for_development_are_not_scored_beside_test_rows(other):
 
 
 @pytest.mark.parametrize(
-    ("last", "is_shuffled"),
+    "wording",
     [
-        ("both a and b", False),
-        ("A but not B", False),
-        ("A, B and C are all correct", False),
-        ("Neither (A) nor (B) is true.", False),
-        ("Vitamins A and C", True),
-        ("a bird", True),
+        "Both {A} and {B}",
+        "both {a} and {b}",
+        "{A} but not {B}",
+        "{A}, {B} and {C} are all correct",
+        "Neither ({A}) nor ({B}) is true.",
+        "Options {A} & {C}",
+        "Vitamins A and C",
+        "a bird",
     ],
 )
-def test_a_choice_that_names_others_keeps_its_meaning(last, is_shuffled):
-    row = {"choices": ["oak", "elm", "ash", last]}
-    assert load_row(row, grader="choice", shuffle=True).items[0].shuffle == is_shuffled
+@pytest.mark.parametrize("gold", "AD")
+def test_a_choice_that_names_others_keeps_its_meaning_and_no_letter_gains(wording, gold):
+    def worded(choices):
+        letters = ["ABCD"[choices.index(tree)] for tree in ("oak", "elm", "ash")]
+        return wording.format(
+            **dict(zip("ABCabc", [*letters, *map(str.lower, letters)], strict=True))
+        )
+
+    trees = ["oak", "elm", "ash"]
+    loaded = quiz(gold * 100, [*trees, worded(trees)])
+    assert 0.17 < loaded.accuracy(lambda item: rf"\boxed{{{gold}}}", repeats=2) < 0.33
+    for item in loaded.items:
+        shown = for_repeat(item, 0)
+        choices = shown.fields["choices"]
+        assert set(choices) == {*trees, worded(choices)}
+        right = choices["ABCD".index(shown.fields["answer"])]
+        assert right == ("oak" if gold == "A" else worded(choices))
+        assert unshuffled(shown).fields["choices"] == item.fields["choices"]
+
+
+def test_letters_that_are_the_problems_own_move_as_they_are():
+    choices = ["A only", "B only", "Both A and B", "Neither"]
+    shown = [for_repeat(item, 0).fields["choices"] for item in quiz("A" * 9, choices).items]
+    assert all(sorted(each) == sorted(choices) for each in shown)
+    assert len({each[0] for each in shown}) > 1
+
+
+@pytest.mark.parametrize(
+    ("problem", "last"),
+    [("Do A and B meet?", "Both A and B"), ("Which?", "Option B with a catalyst")],
+)
+def test_letters_that_may_mean_either_are_refused_where_the_gold_has_one_place(problem, last):
+    rows = [{"problem": f"p{n}", "choices": list("wxyz"), "answer": "A"} for n in range(5)]
+    rows[2] |= {"problem": problem, "choices": [*"wxy", last]}
+    source = save("a.jsonl", jsonl(rows))
+    with pytest.raises(MatchboxError, match=r"line 3: .*`shuffle: true`"):
+        load_set(source, grader="choice")
+    kept = load_set(source, grader="choice", shuffle=True).items
+    assert [item.shuffle for item in kept] == [True, True, False, True, True]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from matchbox.benchmarks import registry
-from matchbox.benchmarks.choice_order import as_shown, in_source_order, is_letters
+from matchbox.benchmarks.choice_order import in_source_order, is_letters, unshuffled
 from matchbox.core.errors import MatchboxError
 from matchbox.core.task import Task
 from matchbox.core.user_files import column_key, read_text
@@ -30,8 +30,7 @@ class Doubt:
         item, answer = record.item, in_source_order(record.item, record.extracted or "")
         # Show the choices under the letters that the line uses.
         if is_letters(answer) and "choice_order" in item.fields:
-            lettered = sorted(zip(item.fields["choice_order"], item.fields["choices"], strict=True))
-            item = as_shown(item, [text for _, text in lettered])
+            item = unshuffled(item)
         case = registry.judging(task.package).case(task, item) if task.judged else ("", "")
         return {
             "task": task.name,

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import pairwise
 
+from matchbox.benchmarks.choice_order import LONE_LETTER
 from matchbox.benchmarks.dataset.cells import restored
 from matchbox.benchmarks.dataset.recipe import Layout
 from matchbox.core.errors import MatchboxError
@@ -15,7 +16,7 @@ _FORMS = 'write them as ["first", "second"], one to a line, or with | between th
 _LABEL = r"(?:\([A-Ja-j]\)|[A-J]\b)"
 _JOINING = (
     r"\b(?:both|either|neither|only|all|none|of|and|or|nor|but|not|is|are|above"
-    r"|true|false|correct|incorrect|right|wrong)\b|[\s,.;&()]"
+    r"|true|false|correct|incorrect|right|wrong|options?|choices?|answers?)\b|[\s,.;&()]"
 )
 _NAMES_OTHERS = re.compile(
     rf"^(?i:both |either |neither |only )?{_LABEL}(?:(?:,| and| or| nor| &|, and|, or) {_LABEL})+"
@@ -113,19 +114,37 @@ def _without_letters(texts: list[str]) -> list[str]:
     return texts if is_lost else bare
 
 
-def can_be_shuffled(choices: Sequence[str]) -> bool:
-    """Not where the choices are a picture's letters, or where one names others by theirs."""
-    are_letters = all(map(str.__eq__, (letter_alone(text) or "" for text in choices), LETTERS))
-    # If every choice is like "A and C", the letters are those of statements in the problem.
-    name_letters = list(map(_names_others, choices))
-    return not are_letters and (all(name_letters) or not any(name_letters))
+def are_only_letters(choices: Sequence[str]) -> bool:
+    """As where the choices themselves stand in a picture."""
+    return all(map(str.__eq__, (letter_alone(text) or "" for text in choices), LETTERS))
 
 
-def _names_others(choice: str) -> bool:
-    """As "see option B" does, or two letters with only such words as in "A but not B"."""
-    letters = re.sub(_JOINING, " ", choice.lower()).split()
-    are_labels = len(letters) > 1 and set(letters) <= set("abcdefghij")
-    return are_labels or bool(_NAMES_OTHERS.search(choice))
+def cross_references(choices: Sequence[str], text: str, *, has_pictures: bool) -> list[int] | None:
+    """The places of the choices that name others by their letters, as "Both A and B" does.
+
+    None if the letters may as well stand for things in the problem's text or pictures.
+    """
+    places = [n for n, choice in enumerate(choices) if _names_letters(choice)]
+    letters = {letter for n in places for letter in LONE_LETTER.findall(choices[n].upper())}
+    named = [choice for letter, choice in zip(LETTERS, choices, strict=False) if letter in letters]
+    # Beside "A only" and "B only", the letters are those of statements in the problem.
+    is_lettered = [bool(_letters_in(choice)) or _names_letters(choice) for choice in named]
+    if all(is_lettered):
+        return []
+    in_problem = (letters - {"A", "I"}).intersection(LONE_LETTER.findall(text.upper()))
+    are_plain = not any(is_lettered) and len(set(named)) == len(letters)
+    is_sure = are_plain and all(_letters_in(choices[n]) for n in places)
+    return places if is_sure and not (in_problem or has_pictures) else None
+
+
+def _names_letters(choice: str) -> bool:
+    return len(_letters_in(choice)) > 1 or bool(_NAMES_OTHERS.search(choice))
+
+
+def _letters_in(choice: str) -> list[str]:
+    """Its letters, if it has nothing else but such words as in "A but not B"."""
+    rest = re.sub(_JOINING, " ", choice.lower()).split()
+    return rest if set(rest) <= set("abcdefghij") else []
 
 
 def gold_letters(

@@ -103,7 +103,8 @@ class _Pool:
             self.pictures_read += [] if is_embedded else [path]
         # Its content seeds the shuffle, since a row's number changes when rows are added.
         seed = _fingerprints(problem, self._recipe)[0]
-        item = for_repeat(as_item(fields_of(seed, problem, copies, id in self._shuffled)), 0)
+        fields = fields_of(seed, problem, copies, self._recipe, shuffle=id in self._shuffled)
+        item = for_repeat(as_item(fields), 0)
         asked = request(self._task, item, self._prompt.template).messages[-1]
         return Example(asked, self._reply(item, problem.solution))
 

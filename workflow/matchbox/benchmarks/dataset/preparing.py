@@ -8,7 +8,7 @@ from math import prod
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from matchbox.benchmarks.dataset.choices import can_be_shuffled
+from matchbox.benchmarks.dataset.choices import are_only_letters, cross_references
 from matchbox.benchmarks.dataset.loading import Loaded, Unreadable, folded, load, unreadable_row
 from matchbox.benchmarks.dataset.pictures import MissingPictureError, keep_picture
 from matchbox.benchmarks.dataset.problems import Problem
@@ -48,7 +48,9 @@ def prepare(recipe: Recipe) -> Pictures:
     if recipe.caveat:
         print(f"note: {recipe.setting}: {recipe.caveat}", file=sys.stderr)
     shuffled = shuffled_ids(loaded.problems, recipe)
-    records = [fields_of(id, problem, copies, id in shuffled) for id, problem in problems.items()]
+    records = [
+        fields_of(id, p, copies, recipe, shuffle=id in shuffled) for id, p in problems.items()
+    ]
     write_jsonl(prepared.problems, records)
     selection = Selection(
         loaded.version,
@@ -164,9 +166,18 @@ def shuffled_ids(problems: Mapping[str, Problem], recipe: Recipe) -> set[str]:
         return set()
     if recipe.layout.has_column_of_right_choices:
         return {id for id, problem in problems.items() if problem.choices}
-    if recipe.shuffle or _golds_share_a_place(problems.values()):
-        return {id for id, problem in problems.items() if _can_be_shuffled(problem)}
-    return set()
+    if not (recipe.shuffle or _golds_share_a_place(problems.values())):
+        return set()
+    movable = {id: problem for id, problem in problems.items() if _can_move(problem)}
+    unclear = [id for id, problem in movable.items() if _cross_references(problem) is None]
+    if unclear and not recipe.shuffle:
+        raise MatchboxError(
+            f"{problems[unclear[0]].where}: the right choice always stands in one place, so the "
+            f"set must be shuffled, but in {listed(unclear, _NAMED)} a choice has letters that may "
+            "name either other choices or things in the problem. Write that choice out in words, "
+            f"or set `shuffle: true` in {recipe.setting} to shuffle only the other problems"
+        )
+    return movable.keys() - unclear
 
 
 def _golds_share_a_place(problems: Collection[Problem]) -> bool:
@@ -176,21 +187,29 @@ def _golds_share_a_place(problems: Collection[Problem]) -> bool:
     return (is_fixed or is_last) and prod(1 / count for _, count in golds[1:]) < _BY_CHANCE
 
 
-def _can_be_shuffled(problem: Problem) -> bool:
+def _can_move(problem: Problem) -> bool:
     """A choice that is a picture can move only if its mark names a picture of its own."""
     is_tied = "<image>" in problem.marks or not problem.marks
     has_marks = any("<image" in text for text in problem.choices)
-    return (
-        bool(problem.choices) and can_be_shuffled(problem.choices) and not (is_tied and has_marks)
-    )
+    return not (are_only_letters(problem.choices) or (is_tied and has_marks))
 
 
-def fields_of(id: str, problem: Problem, copies: Mapping[Path, str], shuffle: bool) -> Json:
+def _cross_references(problem: Problem) -> list[int] | None:
+    text = " ".join([problem.context, problem.problem, *problem.cells.values()])
+    return cross_references(problem.choices, text, has_pictures=bool(problem.pictures))
+
+
+def fields_of(
+    id: str, problem: Problem, copies: Mapping[Path, str], recipe: Recipe, *, shuffle: bool
+) -> Json:
     """What a problem does not have is left out, but for the fields that every one has."""
+    # Where the right choice has a column of its own, the source gives the choices no letters.
+    reletters = shuffle and not recipe.layout.has_column_of_right_choices
     optional = {
         "alternatives": problem.answers[1:],
         "context": problem.context,
         "choices": problem.choices,
+        "cross_references": reletters and _cross_references(problem),
         "instruction": problem.instruction,
         "images": [copies[path] for path in problem.pictures],
         "image_marks": problem.marks,

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
 
-from matchbox.benchmarks.choice_order import as_shown
+from matchbox.benchmarks.choice_order import as_relettered, as_shown
 from matchbox.core.task import Item
 from matchbox.core.user_files import Row, comparable_id
 from matchbox.graders.choice import LETTERS, letter_alone
@@ -220,6 +220,8 @@ def _shown(item: Item | None, prediction: Prediction) -> Match:
     cell = prediction.choices_text.strip()
     guesses = [listed_choices(f" {cell}").texts, *map(cell.split, "\n|;,")] if cell else []
     for shown in filter(None, [*lists, *guesses]):
+        if ours := as_relettered(item, shown):
+            return Match(ours)
         if order := _in_that_order(own, shown):
             return Match(as_shown(item, order))
     if any(lists):
