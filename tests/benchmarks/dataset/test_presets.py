@@ -304,8 +304,8 @@ def test_an_own_set_with_a_presets_name_keeps_its_requests(name, row, entry):
 
 
 def test_presets_run_only_when_named_and_may_be_used_under_another_name():
-    offers = planning.offers(load_config([], {"datasets": {"gsm8k": None}}))
-    assert [offer.name for offer in offers if offer.by_default] == ["arxivmath", "gsm8k"]
+    infos = planning.available_benchmarks(load_config([], {"datasets": {"gsm8k": None}}))
+    assert [info.name for info in infos if info.by_default] == ["arxivmath", "gsm8k"]
     save("gpqa_main.csv", layout("gpqa-diamond")["gpqa_main.csv"])
     loaded = load_set("gpqa_main.csv", preset="gpqa-diamond")
     assert len(loaded.items) == 9 and loaded.accuracy(the_number) == 1

@@ -11,7 +11,7 @@ SECTIONS = {"dial": (Dial, Dial)}
 COLUMNS = {}
 
 
-def offers(config):
+def available_benchmarks(config):
     return [BenchmarkInfo("dial", baselines=("noon",))]
 
 

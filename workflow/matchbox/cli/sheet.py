@@ -23,7 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def main(options: Namespace) -> int:
     config = load_config(options.configfile)
-    names = [info.name for info in planning.offers(config)]
+    names = [info.name for info in planning.available_benchmarks(config)]
     first = next((name for name in config.benchmarks or () if name in names), names[0])
     name, _, way = (options.task or first).partition("/")
     if name not in names:

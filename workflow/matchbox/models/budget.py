@@ -217,16 +217,19 @@ class Budget:
         # No token is shorter than a byte.
         text = _text_bytes(request) + len((model.system or "").encode(errors="replace"))
         pictures, known = len(request.pictures), known_input or 0
-        given = max(text + pictures * picture, text + known * bool(pictures), INPUT_MARGIN * known)
+        input_tokens = max(
+            text + pictures * picture, text + known * bool(pictures), INPUT_MARGIN * known
+        )
         # Some endpoints leave reasoning outside the limit.
-        made = max(model.token_limit, *(each.most_output for each in bills))
+        output_tokens = max(model.token_limit, *(each.most_output for each in bills))
         if not price:
-            return Usage(given, made, rate=rate), None
+            return Usage(input_tokens, output_tokens, rate=rate), None
         caches = self._asks_for_cache or any(message.cache for message in request.messages)
-        usd = worst_usd(given, made, price, rate, writes_cache=caches)
+        usd = worst_usd(input_tokens, output_tokens, price, rate, writes_cache=caches)
         reported = filter(None, (each.dearest_reported for each in bills))
-        usd = max([usd, *(_marked_up(usd, given + made, usage, price) for usage in reported)])
-        return Usage(given, made, rate=rate), usd
+        tokens = input_tokens + output_tokens
+        usd = max([usd, *(_marked_up(usd, tokens, usage, price) for usage in reported)])
+        return Usage(input_tokens, output_tokens, rate=rate), usd
 
     def _most_input(self, shape: Shape) -> int | None:
         """None until a request of this shape has been answered."""

@@ -83,16 +83,20 @@ class Calls:
             return Range()
         if self.stored:
             return measured_cost(self.stored, max(count.likely, 1), price, limit, rate) * count
-        given, made = self.assumed_input, assumed_output(self.model)
-        most = limit or made * ASSUMPTION_DOUBT
-        ends = ((given, made), (given / 2, made / ASSUMPTION_DOUBT), (given * 2, most))
+        input_tokens, output_tokens = self.assumed_input, assumed_output(self.model)
+        most = limit or output_tokens * ASSUMPTION_DOUBT
+        ends = (
+            (input_tokens, output_tokens),
+            (input_tokens / 2, output_tokens / ASSUMPTION_DOUBT),
+            (input_tokens * 2, most),
+        )
         return Range(*(_usd(Usage(round(i), round(o)), price, rate) for i, o in ends)) * count
 
     def reserve_usd(self, price: Price) -> float:
         """About what a budget sets aside for one. It counts a token for each byte of text."""
         inputs = (usage.input_tokens for repeats in self.stored for usage in repeats)
-        given = round(max(inputs, default=self.assumed_input) * CHARACTERS_PER_TOKEN)
-        return worst_usd(given, self.model.token_limit or 0, price, self.model.rate)
+        input_tokens = round(max(inputs, default=self.assumed_input) * CHARACTERS_PER_TOKEN)
+        return worst_usd(input_tokens, self.model.token_limit or 0, price, self.model.rate)
 
 
 @dataclass(frozen=True)
@@ -161,8 +165,10 @@ class _Conversations:
         at_turn = Counter(self.open[key] for key in own)
         shared_at_turn = Counter(self.open[key] for key in shared)
         needs_input = (own or shared) and 0 not in self._usages
-        given = assumed_input(model, (r for _, r in read_requests(path))) if needs_input else 0
-        kind, arriving = Calls(model, (), given), Range()
+        input_tokens = (
+            assumed_input(model, (r for _, r in read_requests(path))) if needs_input else 0
+        )
+        kind, arriving = Calls(model, (), input_tokens), Range()
         kinds, shared_kinds = [], []
         for turn in range(model.most_turns if own or shared else 1):
             if turn in self._usages:

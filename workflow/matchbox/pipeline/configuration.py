@@ -39,7 +39,9 @@ def typed_entries(overlays: Sequence[Path], overrides: Json) -> list[Json]:
 def module_config(given: Mapping[str, Any], results: str) -> Config:
     """What a Snakefile's `module` gives is the whole config: no file lies under it."""
     schema = _schema()
-    baselines = dict.fromkeys(name for _, offer in offers(schema()) for name in offer.baselines)
+    baselines = dict.fromkeys(
+        name for _, info in available_benchmarks(schema()) for name in info.baselines
+    )
     models = [{"name": name, "baseline": name} for name in baselines]
     own = {key: value for key, value in given.items() if key != "pathvars"}
     defaults = Layer("the defaults", {"results": results, "models": models})
@@ -60,10 +62,12 @@ def all_configfiles(arguments: Sequence[str], kept: Sequence[Path], start: Path)
     return [*(start / name for names in given.configfile[:-1] for name in names), *kept]
 
 
-def offers(config: Config) -> Iterator[tuple[str, BenchmarkInfo]]:
+def available_benchmarks(config: Config) -> Iterator[tuple[str, BenchmarkInfo]]:
     """Each benchmark that this config could run, after its package."""
     for package in registry.PACKAGES:
-        yield from ((package, offer) for offer in registry.planning(package).offers(config))
+        yield from (
+            (package, info) for info in registry.planning(package).available_benchmarks(config)
+        )
 
 
 def served_at(model: Model) -> set[tuple[object, ...]]:
@@ -97,11 +101,11 @@ def _mistakes(config: Config) -> Mistakes:
 
 
 def _unknown_names(config: Config) -> Mistakes:
-    offered = [offer for _, offer in offers(config)]
-    benchmarks = [offer.name for offer in offered]
-    regimes = [regime for offer in offered for regime in offer.regimes]
-    baselines = [baseline for offer in offered for baseline in offer.baselines]
-    tasks = [*benchmarks, *(f"{o.name}/{regime}" for o in offered for regime in o.regimes)]
+    infos = [info for _, info in available_benchmarks(config)]
+    benchmarks = [info.name for info in infos]
+    regimes = [regime for info in infos for regime in info.regimes]
+    baselines = [baseline for info in infos for baseline in info.baselines]
+    tasks = [*benchmarks, *(f"{i.name}/{regime}" for i in infos for regime in i.regimes)]
 
     def unknown(at: Location, given: Sequence[str] | None, known: Sequence[str]) -> Mistakes:
         if set(given or ()) - set(known):

@@ -19,7 +19,7 @@ from matchbox.models.credentials import read_credentials
 from matchbox.models.errors import Failure
 from matchbox.models.store.answers import Store
 from matchbox.models.store.keys import identity
-from matchbox.pipeline.configuration import offers
+from matchbox.pipeline.configuration import available_benchmarks
 from matchbox.pipeline.conversation_job import ConversationJob
 from matchbox.pipeline.entries import Entry, entries_of
 from matchbox.pipeline.run_state import Job
@@ -39,9 +39,9 @@ class Plan:
         self.tasks: dict[str, Task] = {}
         self.rows: dict[str, list[str]] = {}  # by task
         self.overrides = read_overrides(config.overrides)
-        for package, offer in offers(config):
-            if offer.name in config.benchmarks if config.benchmarks else offer.by_default:
-                self._add(registry.planning(package).plan(offer.name, config))
+        for package, info in available_benchmarks(config):
+            if info.name in config.benchmarks if config.benchmarks else info.by_default:
+                self._add(registry.planning(package).plan(info.name, config))
         if not self.tasks:
             raise MatchboxError("nothing to run: no entry of `models` takes part in `benchmarks`")
 

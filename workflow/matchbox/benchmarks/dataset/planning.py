@@ -56,7 +56,7 @@ class _Entry:
         return self.defaults.model_copy(update=given)
 
 
-def offers(config: Config) -> list[BenchmarkInfo]:
+def available_benchmarks(config: Config) -> list[BenchmarkInfo]:
     own = config.section("datasets", dict)
     _check_names(config, list(own))
     by_default = ["arxivmath", *own]
@@ -117,7 +117,10 @@ def read_prompt(task: Task, path: Path) -> Prompt:
 def _check_names(config: Config, names: list[str]) -> None:
     """Case is folded, as some file systems do."""
     others = (registry.planning(package) for package in registry.PACKAGES if package != _PACKAGE)
-    taken = {"arxivmath", *(offer.name for other in others for offer in other.offers(config))}
+    taken = {
+        "arxivmath",
+        *(info.name for other in others for info in other.available_benchmarks(config)),
+    }
     for name in names:
         if name.lower() in taken:
             raise MatchboxError(f"datasets.{name}: another benchmark has this name; choose another")

@@ -46,7 +46,7 @@ _SLICES = {
 }
 
 
-def offers(config: Config) -> list[BenchmarkInfo]:
+def available_benchmarks(config: Config) -> list[BenchmarkInfo]:
     return [
         BenchmarkInfo(name, get_args(Regime), _BASELINES, by_default=name != HARD)
         for name in _TITLES

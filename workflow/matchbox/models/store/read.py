@@ -261,13 +261,14 @@ class Reader:
             self.ledger.end(line.id, cut_off=True)
             self.ledger.bills[cursor.folder].most_input.setdefault(shape_of(line), 0)
         if reply and index:
-            made = usage.output_tokens if usage else 0
+            output_tokens = usage.output_tokens if usage else 0
             is_old, place = line.entry is None, (cursor.path, cursor.offset)
             index.add(
-                line.key, Entry(reply.time or "", line.id, reply.ending, made, is_old, *place)
+                line.key,
+                Entry(reply.time or "", line.id, reply.ending, output_tokens, is_old, *place),
             )
             if is_old:
-                length = made if usage and reply.ending != "truncated" else float("inf")
+                length = output_tokens if usage and reply.ending != "truncated" else float("inf")
                 index.longest_of_format_1 = max(index.longest_of_format_1, length)
 
 
