@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from matchbox.core.files import Json, plain, read_jsonl, typed, write_jsonl
-from matchbox.core.request import Message, ToolCall
+from matchbox.core.request import Message, Tool, ToolCall
 
 # `empty`: it finished and was billed, but holds no text. `paused`: it waits for another turn, as
 # after a tool call. `unknown`: the endpoint gave a finish reason that we do not know.
@@ -119,6 +119,7 @@ class TranscriptEntry:
     kind: Literal["problem", "feedback", "reprompt"] | None = None  # of a user's message
     pictures: tuple[str, ...] = ()  # in a file of results, as paths from the results folder
     tool_call_id: str | None = None  # the call that a tool's message answers
+    tools: tuple[Tool, ...] = ()  # beside the problem: those that every turn offered
     # The rest are an assistant's.
     reasoning: str = ""
     tool_calls: tuple[ToolCall, ...] = ()
@@ -126,6 +127,7 @@ class TranscriptEntry:
     usage: Usage | None = None
     latency_s: float | None = None
     request_key: str | None = None
+    params: Json | None = None  # see Sample.params
     cost_usd: float | None = None  # filled in by scoring
 
     def to_json(self) -> Json:
@@ -150,6 +152,9 @@ class Sample:
     # From the item's own prompt on, and as far as it went. A plain entry has none.
     transcript: tuple[TranscriptEntry, ...] = ()
     out_of_turns: bool = False  # the conversation would have gone on, but for `max_turns`
+    # The parameters that the reply was bought with, as results show them, where they are not the
+    # entry's own: a later repeat has another seed, and `keep_finished` another token limit.
+    params: Json | None = None
 
     @property
     def usages(self) -> list[Usage | None]:

@@ -13,9 +13,10 @@ from typing import TYPE_CHECKING, Literal, Protocol
 from matchbox.config.model import Model
 from matchbox.config.sandbox import SandboxSettings
 from matchbox.core.reply import Reply, TranscriptEntry
-from matchbox.core.request import Message, Request
+from matchbox.core.request import Message, Request, Tool
 from matchbox.core.verdict import REJECTED, Outcome
 from matchbox.models.generate import Session
+from matchbox.models.store.answers import Lookup
 
 if TYPE_CHECKING:
     from matchbox.models.sandbox.python_tool import PythonTool
@@ -45,16 +46,20 @@ class Transcript:
         return sum(entry.kind == kind for entry in self.entries)
 
     def add(
-        self, message: Message, kind: Literal["problem", "feedback", "reprompt"] | None = None
+        self,
+        message: Message,
+        kind: Literal["problem", "feedback", "reprompt"] | None = None,
+        tools: tuple[Tool, ...] = (),
     ) -> None:
         pictures = tuple(picture.path for picture in message.pictures)
-        entry = TranscriptEntry(message.role, message.text, kind, pictures, message.tool_call_id)
-        self.entries.append(entry)
+        said = message.role, message.text, kind, pictures, message.tool_call_id
+        self.entries.append(TranscriptEntry(*said, tools))
 
-    def add_reply(self, reply: Reply, key: str) -> None:
+    def add_reply(self, reply: Reply, lookup: Lookup) -> None:
         shown = ("reasoning", "tool_calls", "ending", "usage", "latency_s")
         fields = {name: getattr(reply, name) for name in shown}
-        self.entries.append(TranscriptEntry("assistant", reply.text, **fields, request_key=key))
+        fields |= {"request_key": lookup.key, "params": lookup.params}
+        self.entries.append(TranscriptEntry("assistant", reply.text, **fields))
 
 
 class Conversation:
@@ -91,10 +96,10 @@ class Conversation:
     ) -> Reply:
         """The last reply. Where a turn cannot be had, NoAnswer passes through."""
         request = opening
-        transcript.add(opening.messages[-1], "problem")
+        transcript.add(opening.messages[-1], "problem", opening.tools)
         for turn in range(1, self._model.max_turns + 1):
             reply = await session.generate(request)
-            transcript.add_reply(reply, session.lookups[-1].key)
+            transcript.add_reply(reply, session.lookups[-1])
             waits_for_tool = self._tool and _waits_for_tool(reply)
             kind = self._follow_up(task, opening, reply, transcript)
             if not (waits_for_tool or kind):

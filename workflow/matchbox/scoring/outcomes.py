@@ -79,6 +79,7 @@ class Grader:
             temperature=(self.model_info.params or {}).get("temperature"),
             diagnosis=None if verdict.correct else verdict.diagnosis,
             may_be_copy=sample.may_be_copy,
+            request_params=sample.params,
             person=sample.person,
             turns=len(sample.usages) if self.model_info.kind == "model" else None,
         )

@@ -54,6 +54,9 @@ class Record:
     unjudged: bool = False  # it was meant for the judge, who was never reached
     diagnosis: Diagnosis | None = None
     may_be_copy: bool = False  # it was drawn with the same seed as the item's first repeat
+    request_params: Json | None = None  # see Sample.params
+    judge_prompt: str | None = None
+    judge_params: Json | None = None  # likewise, where they are not the judge's own
     person: str | None = None  # who gave it, in a row of people
     turns: int | None = None  # the replies of a model that we asked
     transcript: tuple[TranscriptEntry, ...] = ()  # see Sample.transcript
@@ -100,7 +103,7 @@ class Record:
 _OWN_FIELDS = dict.fromkeys(f.name for f in fields(Record) if f.name not in ("item", "earlier"))
 _ONLY_IF_SET = (
     *("temperature", "judge_model", "unjudged", "diagnosis", "may_be_copy", "person"),
-    *("turns", "transcript", "outcome_by_turn"),
+    *("turns", "transcript", "outcome_by_turn", "request_params", "judge_prompt", "judge_params"),
 )
 
 

@@ -7,7 +7,9 @@ from functools import cached_property
 from pathlib import Path
 
 from matchbox.config.model import Model
+from matchbox.config.public import public
 from matchbox.core.errors import MatchboxError
+from matchbox.core.files import Json
 from matchbox.core.request import Request
 from matchbox.models.store.keys import Match, ModelFolder, Source, Sources, model_folders
 from matchbox.models.store.ledger import Prices
@@ -26,6 +28,7 @@ class Lookup:
     entry: Entry | None
     findings: tuple[Finding, ...]  # every place that was looked at, the entry's own folder first
     has_first_seed: bool = False  # a later repeat, which was bought with the seed of the first
+    params: Json | None = None  # see Sample.params
 
     @property
     def keys(self) -> Iterator[str]:
@@ -68,7 +71,9 @@ class Store(Reader):
                 (source, source.folder.key(request, repeat, own_seed)) for source in self.serving
             )
             if found := self._closest(keys, findings):
-                return Lookup(found[1], found[0], tuple(findings), own_seed != self._seedings[0])
+                entry, key, folder = found
+                params = self._other_params(folder, repeat if own_seed else 0)
+                return Lookup(key, entry, tuple(findings), own_seed != self._seedings[0], params)
         return Lookup(findings[0][1], None, tuple(findings))
 
     def look_up_tool_result(self, key: str) -> Lookup:
@@ -110,17 +115,25 @@ class Store(Reader):
 
     def _closest(
         self, keys: Iterator[tuple[Source, str]], findings: list[Finding]
-    ) -> tuple[Entry, str] | None:
+    ) -> tuple[Entry, str, ModelFolder] | None:
         """The earliest entry among the folders that match best."""
-        found: list[tuple[Match, Entry, str]] = []
+        found: list[tuple[Match, Entry, str, ModelFolder]] = []
         for source, key in keys:
             entry = self.indexes[source.folder.name].find(key)
             findings.append((source.folder.name, key, entry.id if entry else None))
             if entry and self._may_serve(source, entry):
-                found.append((source.match, entry, key))
+                found.append((source.match, entry, key, source.folder))
                 if source.match is Match.OWN:
                     break
-        return min(found)[1:] if found else None
+        return min(found, key=lambda each: each[:3])[1:] if found else None
+
+    def _other_params(self, folder: ModelFolder, seed_offset: int) -> Json | None:
+        """Those of an answer in this folder, fit for results. None if they are the entry's own."""
+        if folder.name == self.own.name and not seed_offset:
+            return None
+        params = folder.asked["params"] | self.model.params_for(seed_offset)
+        shown: Json = public(folder.asked | {"params": params})["params"]
+        return None if shown == public(self.own.asked)["params"] else shown
 
     def _may_serve(self, source: Source, entry: Entry) -> bool:
         if source.match is not Match.OTHER_LIMIT or entry.ending is None:
