@@ -125,6 +125,14 @@ def test_eval_keeps_to_the_studys_budget_or_says_what_that_needs(project):
     assert config_of(*unlisted, "--price", "input=1,output=2", "--params", "max_tokens=9").models
 
 
+def test_eval_does_not_take_a_typed_price_to_a_dearer_tier(project):
+    project.configure(models=[BUDGETED])
+    flags = ["--model", "m", "--api-url", URL, "--params"]
+    assert config_of(*flags, "service_tier=flex").models[0].price.input == 1000
+    with pytest.raises(matchbox.MatchboxError, match=r"no price is known.*priority"):
+        config_of(*flags, "service_tier=priority")
+
+
 def test_a_key_that_is_given_outranks_the_providers_and_goes_nowhere_else(project, monkeypatch):
     for variable in ("OPENAI_API_KEY", "API_KEY"):
         monkeypatch.setenv(variable, f"the value of {variable}")

@@ -26,8 +26,8 @@ OUTPUT_ONLY = {"input": 0, "output": 1000}
 LIMITED = {"price": OUTPUT_ONLY, "params": {"max_tokens": 1000}}  # $1 a call at most
 
 
-def billed(made, read=10, **more):
-    return completion(usage={"prompt_tokens": read, "completion_tokens": made, **more})
+def billed(output, read=10, **more):
+    return completion(usage={"prompt_tokens": read, "completion_tokens": output, **more})
 
 
 @pytest.mark.parametrize("params", [{"max_tokens": 1000}, {"max_completion_tokens": 1000.0}])
@@ -212,12 +212,65 @@ def test_no_change_to_an_entry_starts_its_budget_anew(endpoint, evaluate, change
     assert len(endpoint.calls) == 3
 
 
-def test_a_renamed_entry_keeps_its_old_spend_when_its_settings_change_later(endpoint, evaluate):
+@pytest.mark.parametrize(
+    "runs",
+    [
+        [("a", 1, 2), ("b", 1, 9), ("b", 2, 9)],
+        [("a", 1, 9), ("b", 1, 9), ("b", 2, 9)],
+        [("a", 1, 2), ("b", 1, 2), ("b", 2, 9)],
+        [("a", 1, 9), ("a", 2, 9), ("b", 2, 9)],
+        [("a", 1, 1), ("b", 1, 2), ("b", 2, 1), ("c", 2, 9), ("c", 3, 9)],
+    ],
+    ids=["bought", "spent before the new name", "complete", "spent before the change", "twice"],
+)
+def test_a_budget_follows_an_entry_through_new_names_and_settings(endpoint, evaluate, runs):
     endpoint.answer = in_turn(billed(1000))
-    evaluate(2, budget_usd=3, **LIMITED)
-    evaluate(20, budget_usd=3, name="new", model="m", **LIMITED)
-    evaluate(20, budget_usd=3, name="new", model="m", system="Be brief.", **LIMITED)
+    for name, revision, items in runs:
+        evaluate(items, name=name, model="m", revision=str(revision), budget_usd=4, **LIMITED)
+    assert len(endpoint.calls) == 4
+
+
+def test_a_new_name_with_new_settings_is_a_new_entry(endpoint, evaluate):
+    endpoint.answer = in_turn(billed(1000))
+    for step in ("100", "200"):
+        evaluate(9, name=f"step-{step}", model="m", revision=step, budget_usd=3, **LIMITED)
+        assert len(endpoint.take_calls()) == 3
+
+
+@pytest.mark.parametrize("reply", [billed(1000, cost=3), billed(3000)], ids=["fee", "reasoning"])
+def test_a_bill_past_the_reserve_is_remembered_under_other_settings(endpoint, evaluate, reply):
+    endpoint.answer = in_turn(reply)  # $3, where the price and the limit say $1
+    for system in ("One.", "Two."):
+        evaluate(9, system=system, budget_usd=10, **LIMITED)
     assert len(endpoint.calls) == 3
+
+
+def test_a_dear_picture_is_remembered_under_other_settings(endpoint, evaluate, tmp_path):
+    Image.new("L", (9, 9)).save(picture := tmp_path / "a.png")
+    asks = [Request.of("1", "look", (Picture.of(picture),))]
+    endpoint.answer = in_turn(billed(1, read=25_000))  # $1
+    settings = {"price": {"input": 40, "output": 0}, "params": {"max_tokens": 9}, "budget_usd": 1.5}
+    for system in ("One.", "Two."):
+        evaluate(asks, system=system, **settings)
+    assert len(endpoint.calls) == 1
+
+
+@pytest.mark.parametrize(
+    ("model", "params", "usage", "usd"),
+    [
+        ("claude-opus-5-5", {"speed": "fast"}, {"speed": "fast"}, 0.08008),
+        ("claude-haiku-5-5", {}, {"prompt_tokens": 110_000}, 0.06),
+        ("gpt-5.4", {}, {"service_tier": "priority"}, 0.06005),  # the account's default
+        ("grok-4-0709", {}, {"cost_in_usd_ticks": 9 * 10**8}, 0.09),
+    ],
+)
+def test_an_auto_price_keeps_a_dearer_call_in_the_budget(
+    endpoint, evaluate, model, params, usage, usd
+):
+    endpoint.answer = in_turn(billed(2000, **usage))
+    settings = {"model": model, "price": "auto", "params": {"max_tokens": 2000, **params}}
+    spent_usd = evaluate(40, concurrency=40, budget_usd=1, **settings).spent_usd()
+    assert spent_usd == pytest.approx(usd * len(endpoint.calls)) and 0.7 < spent_usd <= 1
 
 
 def test_what_was_bought_with_no_budget_or_price_counts_later(endpoint, evaluate):

@@ -24,6 +24,7 @@ from project import api_model
 
 TOKEN = "Zq7" * 9
 KEY = "sk-ab/cd+ef=_gh&ij-0123"
+NAMES_IT, PORT_2 = {"api_key_env": "API_KEY"}, {"base_url": "http://127.0.0.1:2/v1"}
 
 
 def refusal_of(**settings):
@@ -195,22 +196,25 @@ def test_a_providers_variable_is_for_that_provider_alone(monkeypatch, api, url, 
         )
 
 
-def test_another_host_gets_no_call_with_a_providers_key(endpoint, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    found = read_credentials(Model(name="m", base_url=endpoint.url))
+@pytest.mark.parametrize(
+    ("api", "variable"), [("chat", "OPENAI_API_KEY"), ("messages", "ANTHROPIC_API_KEY")]
+)
+def test_another_host_gets_no_call_with_a_providers_key(endpoint, monkeypatch, api, variable):
+    monkeypatch.setenv(variable, KEY)
+    model = Model(name="m", base_url=endpoint.url, api=api, params={"max_tokens": 9})
+    found = read_credentials(model)
     assert found.kind == "fatal" and "`api_key_env`" in found.advice
 
 
 @pytest.mark.parametrize(
     ("first", "second", "refused"),
     [
-        ({}, {"base_url": "http://127.0.0.1:2/v1"}, True),
+        ({}, PORT_2, True),
         ({}, {"base_url": "https://api.anthropic.com/v1"}, True),
-        (
-            {"api_key_env": "API_KEY"},
-            {"base_url": "http://localhost", "api_key_env": "API_KEY"},
-            True,
-        ),
+        (NAMES_IT, {"base_url": "http://localhost"} | NAMES_IT, True),
+        (NAMES_IT, PORT_2, True),
+        (NAMES_IT, PORT_2 | {"api_key_env": ["UNSET_KEY", "API_KEY"]}, True),
+        (NAMES_IT, PORT_2 | NAMES_IT, False),
         ({}, {"base_url": "http://127.0.0.1:1/v2"}, False),
         ({}, {"base_url": "https://api.openai.com/v1"}, False),  # it has its own
         ({}, {"base_url": "http://localhost", "api_key_env": None}, False),

@@ -30,6 +30,7 @@ def stored_keys(store):
         ({"prompt_cache_options": {"ttl": "30m"}}, {"prompt_cache_retention": "24h"}, True),
         ({"cache_control": {"type": "ephemeral", "ttl": "1h"}}, {}, True),
         ({"a": [{"b": 1, "cache_control": {"type": "ephemeral"}}]}, {"a": [{"b": 1}]}, True),
+        ({"session_id": "a", "usage": {"include": True}}, {"diagnostics": {}}, True),
         ({"temperature": 0}, {"temperature": 0.01}, False),
         ({"temperature": 0}, {}, False),
         ({"logprobs": True}, {"logprobs": 1}, False),

@@ -413,8 +413,10 @@ def check_entries(models: Sequence[Model], study_budget_usd: float | None) -> No
 def key_conflict(models: Sequence[Model]) -> str | None:
     """Why these entries cannot all make calls, if they would send one key to two hosts."""
     sharing = [model for model in models if model.sends_any_key]
-    # Ports of one machine count as two hosts, unless every entry names the variable itself.
-    all_name_it = all("api_key_env" in model.model_fields_set for model in sharing)
+    # Ports of one machine count as two hosts, unless every entry asks for this very variable.
+    all_name_it = all(
+        "api_key_env" in m.model_fields_set and m.api_key_env == [ANY_KEY] for m in sharing
+    )
     by_host = {m.host if all_name_it else _origin(expand(m.url))[1]: m for m in sharing}
     if len(by_host) < 2:
         return None

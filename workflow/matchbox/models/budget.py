@@ -11,20 +11,20 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
-from functools import lru_cache
 from math import fsum
 from pathlib import Path
 from time import monotonic
 
 from matchbox.config.model import Model
 from matchbox.config.price import Price
-from matchbox.core.files import canonical, digest, plain
+from matchbox.core.files import digest, read_json, write_json
 from matchbox.core.reply import Rate, Reply, Usage
-from matchbox.core.request import Picture, Request
+from matchbox.core.request import Request
 from matchbox.core.wording import dollars
 from matchbox.models.apis.endings import is_only_reasoning
 from matchbox.models.errors import Failure, disk_failure
-from matchbox.models.pricing import cost_usd, listed_usd, worst_usd
+from matchbox.models.pricing import cost_usd
+from matchbox.models.reserve import UNKNOWN_PICTURE_TOKENS, Reserves, pixels
 from matchbox.models.status import Status
 from matchbox.models.store import records
 from matchbox.models.store.answers import Store
@@ -34,15 +34,11 @@ from matchbox.models.store.records import Hold
 from matchbox.models.store.write import Writer
 from matchbox.models.study import Job, Study
 
-FRAMING_TOKENS = 64  # for each message
-PICTURE_TOKENS = 2000
-# Until a bill shows what a picture costs. The dearest known, gpt-4o-mini's, is 48,169.
-UNKNOWN_PICTURE_TOKENS = 50_000
-INPUT_MARGIN = 2  # over the most input that was billed for a request of the same shape
 # How long a job that has had its share waits for a sign of life from those that have not.
 # It then stops, and pipeline/rounds.py brings it back if they leave money.
 SHARE_WAIT_S = 5
 _ROUNDING_USD = 1e-9
+_NAMES = "names"  # the store's folder for `note_name`
 _SHARE_IS_SPENT = Failure(
     "fatal",
     "this row has had its share of the study's budget",
@@ -81,8 +77,7 @@ class Budget:
         self._job = job
         self._status = status
         self._variant = _variant(model)
-        self._asks_for_cache = "cache_control" in (params := canonical(model.parameters))
-        self._asks_for_cache |= "prompt_cache_options" in params
+        self._reserves = Reserves(store)
         self._is_limited = model.budget_usd is not None or study.budget_usd is not None
         self._own_payers: tuple[int, set[Payer]] = (0, set())
         # The judge's jobs and `check` are not among the run's, and are held to no share.
@@ -166,16 +161,18 @@ class Budget:
             return Wait.NEEDLESS if claim.batch else Wait.CLAIMED
         rate: Rate = "batch" if batch else "standard"
         pictures = request.pictures
-        shape = len(pictures), sum(map(_pixels, pictures)).bit_length() if self._is_limited else 0
-        known_input = self._most_input(shape)
+        shape = len(pictures), sum(map(pixels, pictures)).bit_length() if self._is_limited else 0
+        known_input = self._reserves.known_input(shape)
         if self._is_limited and known_input is None and self._is_learning(shape, batch):
             return Wait.FIRST_BILL
-        usage, usd = self._worst(request, rate, known_input)
+        usage, usd = self._worst(request, rate, shape)
         if self._is_limited and (wait := self._lacks_money(usd or 0, batch)):
             return wait
-        if self._is_limited and pictures and not known_input:
+        if self._is_limited and pictures and usage and not known_input:
             # Reserve for the dearest pictures or, once nothing else is under way, all that is left.
-            dearest, dearest_usd = self._worst(request, rate, None, UNKNOWN_PICTURE_TOKENS)
+            dearest, dearest_usd = self._reserves.worst(
+                request, rate, shape, UNKNOWN_PICTURE_TOKENS
+            )
             if not (short := self._shortest(dearest_usd or 0)):
                 usage, usd = dearest, dearest_usd
             elif any(self._under_way(short.payers, batch)):
@@ -205,36 +202,13 @@ class Budget:
             self.awaited.add(batch)
         return hold
 
-    # What a call can cost
-
     def _worst(
-        self, request: Request, rate: Rate, known_input: int | None, picture: int = PICTURE_TOKENS
+        self, request: Request, rate: Rate, shape: Shape
     ) -> tuple[Usage | None, float | None]:
-        model, price = self._model, self._model.price
-        bills = [self._ledger.bills[name] for name in self._store.same]
-        if not model.token_limit:
-            return None, max(each.most_usd for each in bills) if self._is_limited else None
-        # No token is shorter than a byte.
-        text = _text_bytes(request) + len((model.system or "").encode(errors="replace"))
-        pictures, known = len(request.pictures), known_input or 0
-        input_tokens = max(
-            text + pictures * picture, text + known * bool(pictures), INPUT_MARGIN * known
-        )
-        # Some endpoints leave reasoning outside the limit.
-        output_tokens = max(model.token_limit, *(each.most_output for each in bills))
-        if not price:
-            return Usage(input_tokens, output_tokens, rate=rate), None
-        caches = self._asks_for_cache or any(message.cache for message in request.messages)
-        usd = worst_usd(input_tokens, output_tokens, price, rate, writes_cache=caches)
-        reported = filter(None, (each.dearest_reported for each in bills))
-        tokens = input_tokens + output_tokens
-        usd = max([usd, *(_marked_up(usd, tokens, usage, price) for usage in reported)])
-        return Usage(input_tokens, output_tokens, rate=rate), usd
-
-    def _most_input(self, shape: Shape) -> int | None:
-        """None until a request of this shape has been answered."""
-        seen = (self._ledger.bills[name].most_input.get(shape) for name in self._store.same)
-        return max((tokens for tokens in seen if tokens is not None), default=None)
+        if self._model.token_limit:
+            return self._reserves.worst(request, rate, shape)
+        dearest_usd = max(self._ledger.bills[name].most_usd for name in self._store.same)
+        return None, dearest_usd if self._is_limited else None
 
     def _is_learning(self, shape: Shape, batch: str | None) -> bool:
         holds = (hold for group in self._groups(batch) for hold in reversed(group.values()))
@@ -368,25 +342,47 @@ def payers_of(store: Store, model: Model | None = None) -> set[Payer]:
     """The spend that counts against an entry's own budget, once the store counts everything."""
     model, payers = model or store.model, store.ledger.balances
     others = {m.name: s for m, s in [(store.model, store.sources), *store.other_entries]}
-    own = others.pop(model.name, None) or Sources(store.path, model)
-    same = {name for name, folder in store.folders.items() if own.asks_the_same(folder)}
-    variant = _variant(model)
-    # An entry that sent the very same requests, and has left the config, is this one renamed.
-    sent = {(folder, variant) for folder in same}
-    sent |= {(payer.folder, payer.variant) for payer in payers if payer.entry == model.name}
-    names = {model.name} | {
-        p.entry for p in payers if (p.folder, p.variant) in sent and p.entry not in others
-    }
+    sources = others.pop(model.name, None) or Sources(store.path, model)
+    same = {name for name, folder in store.folders.items() if sources.asks_the_same(folder)}
+    uses = {(payer.entry, payer.folder, payer.variant) for payer in payers if payer.entry}
+    uses |= {(model.name, folder, _variant(model)) for folder in {*same, sources.own.name}}
+    uses |= set(_noted_uses(store.path))
+    # An entry that asked the very same, and has left the config, is this one under an old name.
+    names, found = set[str](), {model.name}
+    while found != names:
+        names = found
+        asked = {(folder, variant) for name, folder, variant in uses if name in names}
+        found = {name for name, folder, variant in uses if (folder, variant) in asked} - {*others}
 
     def was_asked_by_it(name: str) -> bool:
         """For lines that name no entry: this model id, unless the settings are another entry's."""
         folder = store.folders[name]
         return name in same or (
             folder.asked["model"] == model.asked["model"]
-            and not any(sources.asks_the_same(folder) for sources in others.values())
+            and not any(other.asks_the_same(folder) for other in others.values())
         )
 
     return {p for p in payers if (p.entry in names if p.entry else was_asked_by_it(p.folder))}
+
+
+def note_name(store: Store) -> None:
+    """Record which settings an entry with a budget has, so that the budget follows a new name.
+
+    The ledger says so too, but only where the entry has bought something with those settings.
+    """
+    model = store.model
+    for folder in store.same if model.budget_usd is not None and not model.frozen else ():
+        use = [model.name, folder, _variant(model)]
+        with suppress(OSError):  # a store that cannot be written buys nothing
+            if not (path := store.path / _NAMES / f"{digest(use)[:16]}.json").exists():
+                write_json(path, use)
+
+
+def _noted_uses(store: Path) -> Iterator[tuple[str, str, str]]:
+    for path in (store / _NAMES).glob("[!.]*.json"):
+        with suppress(OSError, *records.DAMAGE):
+            name, folder, variant = map(str, read_json(path))
+            yield name, folder, variant
 
 
 def _variant(model: Model) -> str:
@@ -394,31 +390,3 @@ def _variant(model: Model) -> str:
     if model.conversation:
         return digest([model.prompts, model.conversation])[:8]
     return digest(model.prompts)[:8] if model.prompts else ""
-
-
-def _text_bytes(request: Request) -> int:
-    texts = [canonical(plain(request.tools))] if request.tools else []
-    for message in request.messages:
-        texts += [message.text, *(call.name + call.arguments for call in message.tool_calls)]
-        texts += map(canonical, message.native)
-    framing = FRAMING_TOKENS * (len(request.messages) + len(request.tools))
-    return framing + sum(len(text.encode(errors="replace")) for text in texts)
-
-
-def _marked_up(usd: float, tokens: int, billed: Usage, price: Price) -> float:
-    """A reserve of `usd`, raised as far as an endpoint's own figure has passed the price."""
-    reported_usd = billed.reported_usd or 0
-    if listed := listed_usd(billed, price):
-        return usd * reported_usd / listed
-    return tokens * reported_usd / max(billed.input_tokens + billed.output_tokens, 1)
-
-
-@lru_cache(maxsize=4096)
-def _pixels(picture: Picture) -> int:
-    from PIL import Image  # only a budget needs it
-
-    try:
-        with Image.open(picture.path) as image:
-            return image.width * image.height
-    except (OSError, ValueError, Image.DecompressionBombError):
-        return 0

@@ -21,6 +21,7 @@ from matchbox.core.reply import Sample
 from matchbox.core.request import Request, read_requests
 from matchbox.core.signals import on_stop_signal
 from matchbox.models.apis.endings import ONLY_REASONING
+from matchbox.models.budget import note_name
 from matchbox.models.cautions import cautions
 from matchbox.models.conversation import Conversation, Transcript
 from matchbox.models.credentials import Credentials, read_credentials
@@ -118,6 +119,7 @@ class Evaluation:
         """Answer the items that the store cannot, or at `most` so many of them."""
         try:
             self.store.sources.record_address()
+            note_name(self.store)
             gaps = [gap for gap in self._gaps() if gap.batch or not self._model.frozen]
             if gaps or (self.store.settled_tickets() and not self._model.frozen):
                 self._known_gaps = None

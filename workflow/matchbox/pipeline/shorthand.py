@@ -8,6 +8,7 @@ from typing import Any
 
 from matchbox.benchmarks import registry
 from matchbox.config.model import ANY_KEY, CONVERSATION_KEYS, TOKEN_LIMITS, Model, key_conflict
+from matchbox.config.price import asked_context
 from matchbox.config.schema import Config
 from matchbox.config.sweep import as_name
 from matchbox.core.errors import MatchboxError
@@ -159,7 +160,7 @@ def _within_budgets(entry: Json, model: Model, config: Config, money: Json) -> J
         return entry | money
     entry = entry | {"price": "auto"}
     if other := next(iter(budgeted or listed), None):
-        if other.price and not other.price.listed_as:
+        if other.price and not other.price.listed_as and not _may_cost_more(model, other):
             entry["price"] = other.price.model_dump(mode="json", exclude_unset=True)
         if model.token_limit is None:
             limits = {name: n for name, n in other.parameters.items() if name in TOKEN_LIMITS}
@@ -167,6 +168,12 @@ def _within_budgets(entry: Json, model: Model, config: Config, money: Json) -> J
         if budgeted:
             entry |= {"name": other.name, "budget_usd": other.budget_usd}
     return entry | money
+
+
+def _may_cost_more(model: Model, other: Model) -> bool:
+    """Whether it asks for a tier or speed that the other entry's typed price is not for."""
+    asked = asked_context(model.parameters).items() - {("service_tier", "flex")}
+    return not asked <= asked_context(other.parameters).items()
 
 
 def _same_entries(model: Model, config: Config) -> list[Model]:

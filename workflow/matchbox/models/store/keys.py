@@ -26,8 +26,9 @@ _FROM_ENVIRONMENT = "from-environment.json"
 _ADDRESS = ("endpoint", "endpoint_digest")
 # These change how a reply is billed, cached or delivered, and not what it says.
 _NOT_SHAPING = (
-    *("service_tier", "speed", "store", "stream_options", "include"),
+    *("service_tier", "speed", "store", "stream_options", "include", "usage"),
     *("prompt_cache_key", "prompt_cache_options", "prompt_cache_retention"),
+    *("session_id", "diagnostics"),  # OpenRouter's and Anthropic's, both for the cache
     *("cache_salt", "cache_prompt", "metadata", "user", "safety_identifier"),
 )
 _CACHE_MARKS = ("cache_control", "prompt_cache_breakpoint")  # at any depth

@@ -85,6 +85,7 @@ class Bills:
     most_output: int = 0
     most_input: dict[Shape, int] = field(default_factory=dict)  # 0 if replies gave no usage
     dearest_reported: Usage | None = None  # by the token, of those whose cost the endpoint gave
+    tiers: set[str] = field(default_factory=set)  # those served, other than the standard one
 
     def add(self, call: Call, usage: Usage, usd: float | None) -> None:
         self.input_tokens += usage.input_tokens
@@ -92,6 +93,8 @@ class Bills:
         self.unpriced += usd is None
         self.most_usd = max(self.most_usd, usd or 0)
         self.most_output = max(self.most_output, usage.output_tokens)
+        if usage.tier:
+            self.tiers.add(usage.tier)
         shape = shape_of(call)
         self.most_input[shape] = max(self.most_input.get(shape, 0), usage.input_tokens)
         if _reported_per_token(usage) > _reported_per_token(self.dearest_reported):
