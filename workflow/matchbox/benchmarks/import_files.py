@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from matchbox.core.archives import open_archive
 from matchbox.core.errors import MatchboxError
 from matchbox.core.files import is_reserved
 from matchbox.core.task import Prompt
@@ -144,6 +143,8 @@ def _values(head: bytes, key: str) -> Iterator[str]:
 
 def _head(file: Path) -> bytes:
     if file.suffix.lower() == ".eval":
+        from matchbox.core.archives import open_archive  # every score job loads this module
+
         with open_archive(file) as archive:
             name = "header.json" if "header.json" in archive.namelist() else "_journal/start.json"
             with archive.open(name) as member:

@@ -2,18 +2,10 @@
 
 from importlib import import_module
 from importlib.util import find_spec
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
-from matchbox.benchmarks.interface import (
-    Baselines,
-    Examples,
-    FollowUpWords,
-    Grading,
-    Items,
-    Judging,
-    Planning,
-    Views,
-)
+if TYPE_CHECKING:
+    from matchbox.benchmarks import interface
 
 PACKAGES = ["mathsticks", "dataset"]
 
@@ -26,33 +18,33 @@ def has(package: str, role: str) -> bool:
     return find_spec(module_name(package, role)) is not None
 
 
-def planning(package: str) -> Planning:
-    return cast(Planning, import_module(module_name(package, "planning")))
+def planning(package: str) -> "interface.Planning":
+    return cast("interface.Planning", import_module(module_name(package, "planning")))
 
 
-def items(package: str) -> Items:
-    return cast(Items, import_module(module_name(package, "items")))
+def items(package: str) -> "interface.Items":
+    return cast("interface.Items", import_module(module_name(package, "items")))
 
 
-def grading(package: str) -> Grading:
-    return cast(Grading, import_module(module_name(package, "grading")))
+def grading(package: str) -> "interface.Grading":
+    return cast("interface.Grading", import_module(module_name(package, "grading")))
 
 
-def judging(package: str) -> Judging:
-    return cast(Judging, grading(package))
+def judging(package: str) -> "interface.Judging":
+    return cast("interface.Judging", grading(package))
 
 
-def examples(package: str) -> Examples:
-    return cast(Examples, import_module(module_name(package, "examples")))
+def examples(package: str) -> "interface.Examples":
+    return cast("interface.Examples", import_module(module_name(package, "examples")))
 
 
-def follow_ups(package: str) -> FollowUpWords:
-    return cast(FollowUpWords, import_module(module_name(package, "feedback")))
+def follow_ups(package: str) -> "interface.FollowUpWords":
+    return cast("interface.FollowUpWords", import_module(module_name(package, "feedback")))
 
 
-def baselines(package: str) -> Baselines:
-    return cast(Baselines, import_module(module_name(package, "baselines")))
+def baselines(package: str) -> "interface.Baselines":
+    return cast("interface.Baselines", import_module(module_name(package, "baselines")))
 
 
-def views(package: str) -> Views:
-    return cast(Views, import_module(module_name(package, "views")))
+def views(package: str) -> "interface.Views":
+    return cast("interface.Views", import_module(module_name(package, "views")))

@@ -3,12 +3,14 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from matchbox.config.model import Model
-from matchbox.config.schema import Config
 from matchbox.core.files import digest, read_json, write_json
 from matchbox.models.errors import Failure
+
+if TYPE_CHECKING:
+    from matchbox.config.schema import Config
 
 
 class Job(NamedTuple):
@@ -27,7 +29,7 @@ class Study:
     folder: Path | None = None  # where those jobs leave each other notes; empty as the run begins
 
     @classmethod
-    def of(cls, config: Config) -> Self:
+    def of(cls, config: "Config") -> Self:
         """For a command that makes calls outside a run."""
         return cls(config.budget_usd, tuple(config.api_models))
 

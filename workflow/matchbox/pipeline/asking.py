@@ -37,7 +37,7 @@ def ask(
         )
     model, retry = state.settings(name)
     jobs = tuple(Job(*job) for job in state.jobs())
-    study = Study(state.budget_usd(), tuple(state.models()), jobs, state.folder / "notes")
+    study = Study(state.budget_usd(), tuple(state.models()), jobs, state.notes)
     conversation = turns.conversation(model) if turns else None
     evaluation = Evaluation(
         model,

@@ -7,7 +7,8 @@ from itertools import product
 from pathlib import Path
 
 from matchbox.benchmarks import registry
-from matchbox.benchmarks.interface import Benchmark, Import, PlannedTask
+from matchbox.benchmarks.import_files import Import
+from matchbox.benchmarks.interface import Benchmark, PlannedTask
 from matchbox.config.model import Model
 from matchbox.config.public import public
 from matchbox.config.schema import Config

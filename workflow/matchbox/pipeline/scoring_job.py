@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from matchbox.benchmarks import registry
-from matchbox.benchmarks.interface import Import
+from matchbox.benchmarks.import_files import Import
 from matchbox.core.files import Json, read_json, typed
 from matchbox.core.reply import read_samples
 from matchbox.core.task import Task

@@ -11,7 +11,6 @@ from matchbox.core.files import Json
 from matchbox.core.reply import Sample
 from matchbox.core.task import Item, Task
 from matchbox.scoring.corrections import Corrections
-from matchbox.scoring.imports.joining import read_predictions, with_or_without_box
 from matchbox.scoring.outcomes import Grade, Grader
 from matchbox.scoring.provenance import ModelInfo, Setup
 from matchbox.scoring.records import Record, RecordSpool
@@ -58,6 +57,9 @@ class Scorer:
 
     def of_import(self, model_info: ModelInfo, imported: Import) -> Scored:
         """A row with no name takes that of the model in its records, or else its file's."""
+        # Most rows are not imported, and their jobs need not load the readers of other formats.
+        from matchbox.scoring.imports.joining import read_predictions, with_or_without_box
+
         check = registry.items(self.task.package).check_import
         found = read_predictions(imported.files, self.items, check)
         name = model_info.name or (not found.people and found.model) or imported.name
