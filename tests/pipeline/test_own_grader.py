@@ -21,7 +21,8 @@ def grade(gold, response):
         except OSError:
             pass
     pyarrow.csv.read_csv("data/table.csv")
-    subprocess.run(["cat", "data/" + "checked.txt"], capture_output=True)
+    subprocess.run(["cat", "data/checked" + ".txt"], capture_output=True)
+    Path("optional.json").exists()
     list(Path("data/more").glob("*"))
     with open("grader.log", "a") as log:
         log.write(response)
@@ -50,7 +51,9 @@ def test_its_modules_and_data_are_found_and_nothing_else(project):
     project.write("lib/site-packages/mine.py", GRADER)
     read, listed = json.loads(project.execute(sys.executable, "-c", WATCH).output)
     modules = ["lib/site-packages/mine.py", "lib/site-packages/rules.py"]
-    assert read == sorted([*data, "data/not-there.txt", *modules]) and listed == ["data/more"]
+    found = [name for name in read if (project.folder / name).exists()]
+    assert found == sorted([*data, *modules]) and listed == ["data/more"]
+    assert {"data/not-there.txt", "optional.json"} <= set(read)
 
 
 def test_an_edit_to_it_or_to_its_data_changes_the_score_and_buys_nothing(project, endpoint):

@@ -18,6 +18,7 @@ from matchbox.pipeline.stage import SCRIPTS
 
 _READS = ("open", "sqlite3.connect", "ctypes.dlopen", "subprocess.Popen")
 _LISTS = ("os.listdir", "os.scandir")
+_FILE_NAME = re.compile(r"(?:[\w.-]{0,99}/){0,9}[\w-]{1,99}\.[a-z]\w{1,7}")
 _NOT_THE_USERS = tuple(
     f"{folder}/"
     for folder in (
@@ -92,11 +93,14 @@ class GraderFiles:
 
 
 def _files_named_in(module: Path) -> Iterator[Path]:
-    """Compiled libraries such as pyarrow open files unseen, so a path in the source counts too."""
+    """Compiled libraries such as pyarrow open files unseen, so a path in the source counts too.
+
+    So does the name of a file that is not there yet, since a check for one is not seen either.
+    """
     if module.suffix != ".py" or not module.is_file():
         return
     for node in ast.walk(ast.parse(module.read_bytes())):
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             with suppress(OSError, ValueError):
                 places = (folder / node.value for folder in (Path.cwd(), module.parent))
-                yield from filter(Path.is_file, places)
+                yield from (p for p in places if _FILE_NAME.fullmatch(node.value) or p.is_file())
