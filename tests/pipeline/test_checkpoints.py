@@ -114,6 +114,7 @@ SAME, LIVE = "a and b send the same requests", "a and b are different revisions 
         ({"revision": None}, LIVE),
         ({"revision": "2", "frozen": False, "params": {"max_tokens": 9}}, LIVE),
         ({"revision": "2", "api": "responses"}, LIVE),
+        ({"revision": "2", "batch": True}, LIVE),
         ({"revision": "2", "base_url": "http://localhost:9/v1/"}, LIVE),
         ({"revision": "2", "endpoint": "lab"}, LIVE),
         ({"revision": "2", "frozen": True}, None),

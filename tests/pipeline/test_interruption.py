@@ -66,7 +66,7 @@ def test_a_second_run_leaves_the_first_alone_even_with_nothing_to_do(project, en
     assert project.score("m", "arxivmath")["total"] == 2 and len(endpoint.calls) == 2
 
 
-def test_results_that_cannot_be_written_get_one_line(project, monkeypatch):
+def test_results_that_cannot_be_written_get_one_line(project, monkeypatch, capsys):
     monkeypatch.chdir(project.folder)
     project.use_sums(1)
     project.write("results/work", "a file, where a folder must go")
@@ -79,6 +79,11 @@ def test_results_that_cannot_be_written_get_one_line(project, monkeypatch):
     with pytest.raises(MatchboxError, match=r"results cannot be written \(it is read-only"):
         supervisor.check()
     assert not list(project.results.iterdir())
+
+    # Where the files are read-only too, Snakemake stops before it calls any hook.
+    supervisor.receipt("score", {"task": "arxivmath", "name": "random"})
+    supervisor.close(None)
+    assert "results cannot be written" in capsys.readouterr().err
 
 
 def test_a_models_second_job_takes_no_other_models_place(project, endpoint):

@@ -1,7 +1,7 @@
 """The summary that ends a run."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from math import fsum
 from pathlib import Path
 
@@ -16,12 +16,12 @@ _CAUSES_SHOWN = 3
 def summary(
     scores: Sequence[Json],
     models_usd: float | None,
-    judge_usd: float,
+    judge_costs: Collection[float | None],
     jobs: Sequence[Progress],
     gaps: Sequence[Unanswered],
     results: Path,
 ) -> str:
-    cost = _cost(scores, models_usd, judge_usd, jobs)
+    cost = _cost(scores, models_usd, judge_costs, jobs)
     blocks = [score_table(scores, results), cost, incomplete(gaps) if gaps else ""]
     return "\n\n".join([*filter(None, blocks), f"The report is {results / 'report.html'}"])
 
@@ -33,12 +33,24 @@ def total_usd(rows: Iterable[dict[str, float]]) -> float | None:
 
 
 def interrupted(jobs: Sequence[Progress], store: Path) -> str:
-    kept = counted(sum(job.done for job in jobs), "new answer")
-    spent = f" {_spend(jobs)}" if _spend(jobs) else ""
     return (
-        f"Stopped. Kept in {store}: {kept}, and all that came before.{spent}\n"
+        f"Stopped. {_kept(jobs, store)}\n"
         "Run the same command to go on: only what is missing is asked."
     )
+
+
+def failed(jobs: Sequence[Progress], store: Path) -> str:
+    """A job that fails holds up only what depends on it, so others may have bought answers."""
+    return (
+        f"A job failed, and the others went on. {_kept(jobs, store)}\n"
+        "The report and the overall tables are not up to date. Mend the cause and run again: only "
+        "what is missing is asked."
+    )
+
+
+def _kept(jobs: Sequence[Progress], store: Path) -> str:
+    kept = counted(sum(job.done for job in jobs), "new answer")
+    return f"Kept in {store}: {kept}, and all that came before. {_spend(jobs)}".rstrip()
 
 
 def incomplete(gaps: Iterable[Unanswered]) -> str:
@@ -73,12 +85,17 @@ def _model_gaps(gaps: Sequence[Unanswered], advised: set[tuple[str, str]]) -> It
 
 
 def _cost(
-    scores: Sequence[Json], models_usd: float | None, judge_usd: float, jobs: Sequence[Progress]
+    scores: Sequence[Json],
+    models_usd: float | None,
+    judge_costs: Collection[float | None],
+    jobs: Sequence[Progress],
 ) -> str:
     asked = [score for score in scores if score["kind"] == "model"]
-    if not (asked or jobs or judge_usd):
+    if not (asked or jobs or judge_costs):
         return "Total cost: nothing, as no model was asked."
-    unpriced = ", ".join({score["model"]: None for score in asked if score["unpriced"]})
+    names = dict.fromkeys(score["model"] for score in asked if score["unpriced"])
+    unpriced = ", ".join([*names, *["the judge"] * (None in judge_costs)])
+    judge_usd = fsum(filter(None, judge_costs))
     is_known = models_usd is not None or judge_usd
     at_least = "at least " if unpriced else ""
     total = at_least + dollars((models_usd or 0) + judge_usd) if is_known else "unknown"
@@ -94,5 +111,5 @@ def _cost(
 def _spend(jobs: Sequence[Progress]) -> str:
     known = [job.spent_usd for job in jobs if job.spent_usd is not None]
     unsure = fsum(job.unconfirmed_usd for job in jobs)
-    more = f", and up to {dollars(unsure)} on calls that were cut off" if unsure else ""
+    more = f", and up to {dollars(unsure)} on calls whose bill is unknown" if unsure else ""
     return f"This run spent {dollars(fsum(known))}{more}." if known else ""

@@ -28,6 +28,7 @@ class Watcher:
     def __init__(self, state: RunState, logs: Path, on_tick: Callable[[], None]) -> None:
         self.errors: list[str] = []
         self.interrupted = False
+        self._errors_shown = 0
         self._state, self._logs, self._on_tick = state, logs, on_tick
         self._earlier = dict(self._log_versions())
         self._read_up_to: dict[str, int] = {}
@@ -51,11 +52,15 @@ class Watcher:
         with suppress(OSError):
             jobs = self._state.progress()
             for line in self._new_lines():
-                failed = line.startswith(ERROR_PREFIX)
-                self.errors += [line] if failed else []
-                # The run ends on its errors, so they are shown early only if that may take long.
-                if not failed or any(j.progress.done < j.progress.total for j in jobs):
+                if line.startswith(ERROR_PREFIX):
+                    self.errors.append(line)
+                else:
                     self._screen.say(line)
+            # The run ends on its errors, so they are shown early only once that may take long.
+            if not last and any(job.progress.done < job.progress.total for job in jobs):
+                for line in self.errors[self._errors_shown :]:
+                    self._screen.say(line)
+                self._errors_shown = len(self.errors)
             self._screen.show(self._meter.lines(jobs), last=last)
 
     def _log_versions(self) -> Iterator[tuple[str, tuple[int, int]]]:

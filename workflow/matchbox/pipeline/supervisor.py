@@ -67,12 +67,15 @@ class Supervisor:
         # With nothing to do, Snakemake would not reach `begin`, which refuses. A command that only
         # needs the requests, such as `estimate`, may go on while they are current.
         if self._refusal and rule == "score":
+            # Snakemake may stop first, on an output that is read-only. The run still ends on this.
+            self._errors = [ERROR_PREFIX + self._refusal]
             return [str(path), new_token()]
         token = self._receipts.token if self._is_main_process else issued_token
         return [str(path), token(path)]
 
     def check(self) -> None:
         if self._refusal:
+            self._errors = []
             raise MatchboxError(self._refusal)
 
     def begin(self, evaluate_jobs: Iterable[Job], *, will_score: bool, will_judge: bool) -> None:
@@ -104,6 +107,8 @@ class Supervisor:
         if self._interrupted:
             self._last_words = closing.interrupted(jobs, self._plan.config.store)
             sys.exit(EXIT_INTERRUPTED)
+        if any(job.done for job in jobs):
+            self._last_words = closing.failed(jobs, self._plan.config.store)
         vague = f"{ERROR_PREFIX}a job failed; its log is in {self._plan.work / 'logs'}"
         self._errors = (self._watcher and self._watcher.errors) or [vague]
 
@@ -164,9 +169,9 @@ class Supervisor:
             if key not in used:
                 say(f"warning: {override.where}: this override matches no answer")
         judgements = (found for path in plan.judgements() for found in read_judgements(path))
-        judge_usd = sum({found.request_key: found.cost_usd or 0 for found in judgements}.values())
+        judge_costs = {j.request_key: j.cost_usd for j in judgements if j.reply is not None}
         models_usd = closing.total_usd(map(read_json, plan.costs()))
-        summary = closing.summary(scores, models_usd, judge_usd, jobs, gaps, results)
+        summary = closing.summary(scores, models_usd, judge_costs.values(), jobs, gaps, results)
         self._last_words = f"\n{summary}"
 
     def _end(self) -> list[Progress]:
