@@ -7,8 +7,10 @@ import pytest
 
 import matchbox
 from endpoint import completion
+from in_process import Study
 from matchbox.cli import eval as command
 from matchbox.core.files import read_json
+from matchbox.models.budget import used_usd
 from matchbox.pipeline.configuration import load_config
 from matchbox.pipeline.shorthand import resolve
 
@@ -111,6 +113,15 @@ def test_eval_keeps_to_the_budget_of_the_configs_entry(project, flags, expected)
     project.configure(models=[BUDGETED])
     (model,) = config_of("--model", "m", "--api-url", URL, *flags).models
     assert (model.name, model.budget_usd, model.token_limit) == expected
+
+
+def test_eval_keeps_to_the_budget_of_an_entry_that_was_just_renamed(project, endpoint):
+    project.use_sums(3)
+    entry = BUDGETED | {"base_url": endpoint.url, "budget_usd": 10}
+    Study(models=[entry]).run()
+    project.configure(models=[entry | {"name": "renamed"}])
+    config = config_of("--model", "m", "--api-url", endpoint.url, "--temperature", "1")
+    assert used_usd(config.store, config.models)[1] == {"renamed": pytest.approx(3 * 0.15)}
 
 
 def test_eval_keeps_to_the_studys_budget_or_says_what_that_needs(project):

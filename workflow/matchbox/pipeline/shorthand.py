@@ -13,6 +13,8 @@ from matchbox.config.schema import Config
 from matchbox.config.sweep import as_name
 from matchbox.core.errors import MatchboxError
 from matchbox.core.files import Json
+from matchbox.models.budget import note_name
+from matchbox.models.store.answers import Store
 from matchbox.models.store.keys import identity
 from matchbox.pipeline.configuration import load_config, served_at
 
@@ -166,6 +168,7 @@ def _within_budgets(entry: Json, model: Model, config: Config, money: Json) -> J
             limits = {name: n for name, n in other.parameters.items() if name in TOKEN_LIMITS}
             entry["params"] = entry["params"] | limits
         if budgeted:
+            note_name(Store(config.store, other))  # no run may have seen this name yet
             entry |= {"name": other.name, "budget_usd": other.budget_usd}
     return entry | money
 
