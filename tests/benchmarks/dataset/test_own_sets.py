@@ -5,6 +5,7 @@ import io
 import json
 import re
 from collections import Counter
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -378,3 +379,13 @@ def test_a_later_month_says_that_it_does_not_compare():
     source = str(save("copy.jsonl", jsonl(rows("p"))))
     loaded = load("arxivmath-0826", datasets={"arxivmath-0826": {"source": source}})
     assert "does not compare" in items.describe(loaded.task, loaded.items).text
+
+
+def test_a_broken_link_to_a_table_is_refused_and_not_passed_over():
+    save("set/test/algebra.csv", "problem,answer\np,1\n")
+    save("set/train/algebra.csv", "problem,answer\nq,1\n")
+    Path("set/train/geometry.csv").symlink_to("../../blobs/1")
+    assert len(load_set("set").items) == 1
+    Path("set/test/geometry.csv").symlink_to("../../blobs/2")
+    with pytest.raises(MatchboxError, match=r"test/geometry\.csv: .*blobs/2, which is missing"):
+        load_set("set")

@@ -79,6 +79,11 @@ def _in_folder(setting: str, source: Source, root: Path) -> tuple[list[Path], st
     tables = [path for path in paths if path.suffix.lower() in _TABLES]
     if not tables:
         raise _no_tables(setting, source)
+    if broken := next((path for path in tables if not path.exists()), None):
+        raise MatchboxError(
+            f"{broken}: it is a link to {broken.readlink()}, which is missing; copy the file "
+            f"itself (`cp -L`), or name the tables to read in {setting}.files"
+        )
     # A workbook beside its own export is no loss, and a packed archive holds pictures.
     read = {path.name.partition(".")[0] for path in tables}
     for path in paths:
@@ -115,7 +120,7 @@ def _matching(folder: Path, patterns: Sequence[str], suffixes: Sequence[str]) ->
     return [
         path
         for path in sorted(found)
-        if path.is_file()
+        if (path.is_file() or not path.exists())  # a broken link is refused later, if it is needed
         and not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
         and not (path.suffix == ".json" and path.stem in _METADATA)
         and any(fnmatch(path.relative_to(folder).as_posix(), p) for p in patterns or ["*"])
