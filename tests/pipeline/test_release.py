@@ -1,8 +1,10 @@
 import gzip
 import io
 import json
+import logging
 import tarfile
 
+import pooch
 import pytest
 
 from endpoint import Response, completion
@@ -106,6 +108,15 @@ def test_only_plain_files_are_unpacked_and_with_no_filter_argument(endpoint, tmp
     sticks = {"release_url": endpoint.root, "release_sha256": sha256(data.getvalue())}
     root = release_root(config_with(tmp_path, sticks))
     assert {path.name: path.read_bytes() for path in root.iterdir()} == {release.POOL: b"pool"}
+
+
+def test_a_download_names_its_address_and_gives_no_advice_on_pooch(endpoint, tmp_path, capsys):
+    endpoint.answer = lambda path: Response(archive({}))
+    pooch.get_logger().addHandler(handler := logging.StreamHandler())
+    with pytest.raises(MatchboxError, match="another hash"):
+        release_root(config_with(tmp_path, {"release_url": endpoint.root}))
+    pooch.get_logger().removeHandler(handler)
+    assert capsys.readouterr().err == f"Downloading the MathSticks release from {endpoint.root}\n"
 
 
 def test_the_real_files_pass_the_pinned_hashes(endpoint, tmp_path, shared):

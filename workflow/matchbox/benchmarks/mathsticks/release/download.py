@@ -11,6 +11,7 @@ from matchbox.config.schema import Config
 from matchbox.core.errors import MatchboxError
 from matchbox.core.files import sha256
 from matchbox.core.locks import lock
+from matchbox.core.progress import say
 
 
 def release_root(config: Config) -> Path:
@@ -32,6 +33,8 @@ def release_root(config: Config) -> Path:
 def _download(url: str, archive_sha256: str | None, root: Path) -> None:
     import pooch
 
+    pooch.get_logger().setLevel("WARNING")  # its notes are advice for programmers who call it
+    say(f"Downloading the MathSticks release from {url}")
     with tempfile.TemporaryDirectory(dir=root.parent) as scratch:
         unpacked = Path(scratch, "unpacked")
         try:
