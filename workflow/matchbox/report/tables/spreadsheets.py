@@ -3,14 +3,10 @@
 import csv
 import json
 import re
-from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import accumulate
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -68,10 +64,7 @@ def write_items(folder: Path, results: Results, columns: Mapping[str, str]) -> N
     ):
         for group in _groups(lines):
             write_lines(group)
-            arrays = [
-                _column([line.get(field.name) for line in group], field.type) for field in schema
-            ]
-            parquet.write_table(pa.Table.from_arrays(arrays, schema=schema))
+            parquet.write_table(pa.Table.from_pylist(group, schema))
 
 
 def marks_text(board: Leaderboard, row: Row) -> str:
@@ -113,7 +106,8 @@ def _line(
         value = item.fields.get(name)
         line[name] = value if kind == _TEXT or isinstance(value, int) else None
     line |= {column: item.slices.get(name) for name, column in slices.items()}
-    return {name: _encodable(value) for name, value in line.items()}
+    kinds = _FIRST | own | _LAST
+    return {name: _text(v) if kinds.get(name, _TEXT) == _TEXT else v for name, v in line.items()}
 
 
 def _groups(lines: Iterable[Json]) -> Iterator[list[Json]]:
@@ -127,27 +121,9 @@ def _groups(lines: Iterable[Json]) -> Iterator[list[Json]]:
     yield from [group] if group else []
 
 
-def _column(values: Sequence[Any], kind: pa.DataType) -> pa.Array:
-    """From buffers, because `pa.array` imports pandas, which costs more than the whole table."""
-    data: list[object]
-    if kind == _TEXT:
-        texts = [b"" if value is None else str(value).encode() for value in values]
-        data = [array("i", accumulate(map(len, texts), initial=0)), b"".join(texts)]
-    elif kind == pa.bool_():
-        data = [_bits(values)]
-    else:
-        data = [array("q" if kind == _COUNT else "d", (value or 0 for value in values))]
-    known = _bits([value is not None for value in values])
-    return pa.Array.from_buffers(kind, len(values), list(map(pa.py_buffer, [known, *data])))
-
-
-def _bits(flags: Sequence[bool]) -> bytes:
-    return np.packbits(flags, bitorder="little").tobytes()
-
-
-def _encodable(value: object) -> object:
+def _text(value: object) -> str | None:
     """UTF-8 has no form for a lone surrogate."""
-    return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
+    return None if value is None else str(value).encode(errors="backslashreplace").decode()
 
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*+[-=+@＝＋－＠]")
