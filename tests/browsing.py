@@ -21,9 +21,17 @@ class Tab:
 
     def __init__(self, page):
         self.page, self.incidents, self._own = page, [], ("data:",)
-        for kind in ("console", "pageerror", "dialog"):
-            page.on(kind, lambda event: self.incidents.append(str(event)))
-        page.on("request", self._note_request)
+        self._listeners = dict.fromkeys(("console", "pageerror", "dialog"), self._note)
+        self._listeners["request"] = self._note_request
+        for kind, listener in self._listeners.items():
+            page.on(kind, listener)
+
+    def stop_listening(self):
+        for kind, listener in self._listeners.items():
+            self.page.remove_listener(kind, listener)
+
+    def _note(self, event):
+        self.incidents.append(str(event))
 
     def _note_request(self, request):
         if not request.url.startswith(self._own):

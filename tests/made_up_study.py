@@ -195,6 +195,8 @@ def _corrected(row):
     }
     if row.model_info.name not in ("small", "large-low"):
         del said["sums/3"]
+    elif row.model_info.name == "large-low":
+        said["sums/3"] = {"unreached": True, "reply": "First, note", "remark": "it was cut off"}
     cases = {Case.of(name, records[id]): fields for id, fields in said.items()}
     overrides = {key_of(name, records["sums/4"]): Override(True, "checked by sum", "line 2")}
     if right := next((r for r in row.records if r.correct and r.item.id == "sums/5"), None):

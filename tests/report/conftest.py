@@ -30,7 +30,8 @@ def study(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browser_page():
+    """One for all of a module's tests, since a new one costs more than most tests do."""
     program = shutil.which(BROWSER)
     if not (program and find_spec("playwright")):
         stop = pytest.fail if os.getenv("CI") == "true" else pytest.skip
@@ -39,21 +40,24 @@ def browser():
 
     with sync_playwright() as playwright:
         if "firefox" in BROWSER:
-            yield playwright.firefox.launch(executable_path=program, channel="moz-firefox")
+            browser = playwright.firefox.launch(executable_path=program, channel="moz-firefox")
         else:
-            yield playwright.chromium.launch(executable_path=program)
+            browser = playwright.chromium.launch(executable_path=program)
+        yield browser.new_page()
 
 
 @pytest.fixture
-def tab(browser):
+def tab(browser_page):
     """Whatever a test does, the page must log nothing and request nothing but its own files."""
-    with browser.new_page() as page:
-        tab = Tab(page)
-        yield tab
-        assert tab.incidents == []
+    tab = Tab(browser_page)
+    yield tab
+    tab.stop_listening()
+    assert tab.incidents == []
 
 
 @pytest.fixture
-def chromium_only():
+def chromium_only(browser_page):
     if "firefox" in BROWSER:
         pytest.skip("playwright cannot do this in Firefox")
+    yield
+    browser_page.emulate_media(media="null", color_scheme="light", forced_colors="none")

@@ -1,17 +1,27 @@
 """An open item."""
 
+import json
 import re
 import shutil
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from unittest.mock import AsyncMock
 
 import pytest
 
 from browsing import DRAWN, page_of
-from made_up import LONG_REPLY, ODD_NAME, ODD_REPLY, problem_row
+from endpoint import completion
+from in_process import Study
+from made_up import LONG_REPLY, ODD_NAME, ODD_REPLY, problem_row, results_of
 from made_up_study import CODE, LONG_JUDGEMENT, PROBLEMS, QUESTIONS, SYSTEM, TEMPLATE
 from matchbox.benchmarks.choice_order import for_repeat
 from matchbox.benchmarks.dataset import views
 from matchbox.benchmarks.parts import AnswerView, Drawing, Text
+from matchbox.core.files import write_jsonl
+from matchbox.models.sandbox.python_tool import PythonTool
 from matchbox.report.html import packs
+from matchbox.report.html.page import write_page
+from matchbox.scoring.records import read_records
 from page_data import page_text
 
 FIRST = "#matches tbody a"
@@ -78,17 +88,68 @@ def test_a_judge_that_was_unclear_or_never_reached_and_an_override_say_so(tab, s
     card = tab.open(study, answer("sums/2", "small")).text(".card")
     assert "judge-2026, gave no clear verdict" in card and "Hard to say." in card
     assert "never reached" in tab.open(study, answer("sums/3", "small")).text(".review")
+    assert "did not finish" in tab.go(answer("sums/3", "large-low")).text(".review")
     card = tab.open(study, answer("sums/4", "small")).text(".card")
     assert "checked by sum" in card and "file of corrections. The rules said: undecided" in card
     tab.open(study, "#answers?task=arxivmath&by=override&outcome=not_correct").click(FIRST)
     assert "The rules said: correct" in tab.text(".review") and "lucky guess" in tab.text(".card")
 
 
-def test_an_open_answer_shows_its_request_with_the_seed_of_its_repeat(tab, study):
-    tab.open(study, answer("sums/7", "large-low", 3)).click(".request summary")
-    facts = dict(zip(tab.texts(".request dt"), tab.texts(".request dd"), strict=True))
+def facts_in(tab, fold):
+    return dict(zip(tab.texts(f"{fold} dt"), tab.texts(f"{fold} dd"), strict=True))
+
+
+def test_an_open_answer_shows_what_the_endpoint_was_sent(tab, endpoint, tmp_path, monkeypatch):
+    """The first try is kept from a lower token limit, and the second is bought under a new one."""
+
+    def reply(call):
+        if call.body["model"] == "judge":
+            return completion(f"{'Hm. ' * 6000}\\boxed{{wrong}}")
+        is_cut = len(call.body["messages"]) > 1 and call.body["max_tokens"] == 100
+        return completion(
+            rf"\boxed{{{len(call.body['messages'])}}}", "length" if is_cut else "stop"
+        )
+
+    def run(limit):
+        at = {"base_url": endpoint.url, "api_key_env": None}
+        model = {"name": "m", "feedback": 1, "tools": ["python"], "keep_finished": True, **at}
+        model["params"] = {"max_tokens": limit, "seed": 7, "temperature": 0, "tenant": "Zq7Lm2xP"}
+        judge = {"name": "judge", "when": "rejected", "system": "Be fair.", "params": {"seed": 1}}
+        sums = {"benchmarks": ["sums"], "datasets": {"sums": {"source": "sums.jsonl"}}}
+        return Study(**sums, models=[model], judge=judge | at, repeats=2).run()
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(PythonTool, "check", AsyncMock())
+    write_jsonl(tmp_path / "sums.jsonl", [{"id": "a", "problem": "What is 1 + 1?", "answer": "2"}])
+    endpoint.answer = reply
+    with ThreadPoolExecutor() as pool:  # playwright has this thread's event loop
+        *_, done = (pool.submit(run, limit).result() for limit in (100, 900))
+    row = list(read_records(tmp_path / "results/sums/m.json")), done.score("m")
+    write_page(replace(results_of(row), tasks=done.plan.tasks), tmp_path / "report.html")
+    sent = next(call for call in endpoint.calls if call.body["seed"] == 8)
+    assert "Zq7Lm2xP" not in page_text(tmp_path)
+
+    tab.open(tmp_path, answer("a", "m", 2, "sums")).click(".reply .request summary")
+    shown = facts_in(tab, ".reply .request")["Parameters"]
+    assert shown.startswith("max_tokens 100, seed 8, temperature 0, tenant ")
+    assert "sent with max_tokens 900, seed 8" in tab.text(".said + small")
+    description, schema, prompt = tab.texts(".reply .request pre")
+    (tool,) = (each["function"] for each in sent.body["tools"])
+    assert (description, json.loads(schema)) == (tool["description"], tool["parameters"])
+    assert prompt == sent.prompt
+    assert "rejected by the judge" in tab.text(".try") and tab.text(".try").count("Hm.") == 6000
+
+    judged = next(c for c in endpoint.calls if c.body["model"] == "judge" and '"3"' in c.prompt)
+    assert tab.click(".card .request summary").text(".card .request pre") == judged.prompt
+    settings = facts_in(tab, ".card .request")
+    assert (settings["System prompt"], settings["Parameters"]) == (judged.system, "seed 1")
+
+
+def test_an_open_answer_shows_its_rows_prompt(tab, study):
+    tab.open(study, answer("sums/7", "large-low")).click(".request summary")
+    facts = facts_in(tab, ".request")
     assert facts["System prompt"] == SYSTEM
-    assert facts["Parameters"] == 'reasoning_effort "low", seed 9'
+    assert facts["Parameters"] == 'reasoning_effort "low", seed 7'
     problem = PROBLEMS[6].fields["problem"]
     assert tab.text(".message pre") == TEMPLATE.replace("{problem}", problem)
     assert (

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from statistics import fmean
 
 import pytest
 
@@ -10,6 +11,7 @@ from browsing import DRAWN
 from made_up import plan_in, puzzle_row, results_of, write_pictures
 from made_up_crowd import BAD_GOLD, UNSOLVED
 from made_up_study import FACTS, SYSTEM, TEMPLATE
+from matchbox.core.wording import percent
 from matchbox.report.html.page import write_page
 
 VISUAL = '[id="task/mathsticks/visual"]'
@@ -35,7 +37,10 @@ FOLLOW = f"""async () => {{
       heading: document.activeElement.textContent,
       count: text("#count"),
       finding: text("#matches .finding"),
-      notes: text("#matches .notes, #matches dt"),
+      facts: Object.fromEntries(
+        [...matches.querySelectorAll("dt")].map((e) => [e.textContent, e.nextSibling.textContent]),
+      ),
+      parts: [...matches.querySelectorAll(".parts td:nth-child(2)")].map((e) => e.textContent),
       ids: text("#matches td:first-child small"),
       warning: text(".warning:not(noscript *)"),
     }});
@@ -44,7 +49,7 @@ FOLLOW = f"""async () => {{
 }}"""
 
 
-def kind_of_link(href, text, title, column, heading, count, finding, notes, ids, warning):
+def kind_of_link(href, text, title, column, heading, count, finding, facts, parts, ids, warning):
     """Check that a link opened what it stood for, and say what kind of link it is."""
     listed = int((re.search(r"(\d+) (?:answer|item)", count) or [0, 0])[1])
     plain = text.lstrip("≥")
@@ -53,11 +58,40 @@ def kind_of_link(href, text, title, column, heading, count, finding, notes, ids,
         assert heading == text
         return "contents"
     if href.startswith("#setup"):
-        assert heading == text and "Prompt text" in notes
+        assert heading == text and "Prompt text" in facts
         return "name"
-    if found := re.search(r"(\d+ of (\d+)), 95%", title):
+    if found := re.search(r"(\d+ of (\d+)), 95% interval (\S+ to [\d.]+%)", title):
+        assert facts["95% interval"].startswith(found[3])
         assert f": {found[1]} correct" in finding and listed == int(found[2])
         return "plotted mark"
+    if "tasks=summary" in href:
+        counts = [tuple(map(int, part.split("/"))) for part in parts]
+        mean = percent(fmean(right / total for right, total in counts))
+        assert listed == sum(total for _, total in counts) and len(counts) == 3
+        assert column != "Mean" or (plain == mean and f"a mean of {text} over 3" in finding)
+        assert column == "Mean" or facts["95% interval"].startswith(text)
+        return f"summary's {column}"
+    if column == "95% interval":
+        assert facts[column].startswith(text) and listed
+        return "interval"
+    if column == "Drop":
+        drop, ends = text.removesuffix(")").split(" (")
+        assert f"a drop of {drop} points" in finding and facts["95% interval"].startswith(ends)
+        assert len(parts) == 2 and listed == sum(int(part.split("/")[1]) for part in parts)
+        return column
+    if column == "Rank (range)":
+        rank, *places = re.findall(r"\d+", text)
+        assert facts["Rank"].startswith(f"{rank} of ") and " to ".join(places) in facts["Rank"]
+        return "rank"
+    if column == "Tool calls":
+        assert facts[column] == f"{text} in {listed} answers."
+        return column
+    if column == "Turns an answer":
+        assert facts["Turns"].endswith(f"in {listed} answers, or {text} an answer.")
+        return column
+    if text.endswith((" item", " items")) and text[0].isdigit():
+        assert count == text
+        return "slice's items"
     if column == "Id":
         assert ids.split()[-1] == text and listed == 1
         return "id"
@@ -74,13 +108,13 @@ def kind_of_link(href, text, title, column, heading, count, finding, notes, ids,
         assert f"p-value of {text.lstrip('▲▼ ')}," in finding
         return "p-value"
     if column.endswith(" tokens"):
-        assert f"{plain} {column.split()[0]}" in notes
+        assert f"{plain} {column.split()[0]}" in facts["Tokens"]
         return "tokens"
     if plain.startswith("$"):
-        assert (f"{plain} a correct" if column == "Cost per correct" else f": {plain}") in notes
+        assert f"{plain} {'a correct' if column == 'Cost per correct' else 'for'}" in facts["Cost"]
         return "cost"
     if column == "If undecided right":
-        assert f"be {plain} if every undecided" in notes
+        assert f"be {plain} if every undecided" in facts["Bounds"]
         return "if undecided"
     if found := re.fullmatch(r"(\d+)/(\d+)", text):
         assert f": {found[1]} of {found[2]} correct" in finding or listed == int(found[1])
@@ -90,9 +124,11 @@ def kind_of_link(href, text, title, column, heading, count, finding, notes, ids,
         return "count"
     if found := re.match(r"≥?[\d.]+%", text):
         assert finding.endswith(f"correct, {found[0]}.")
+        assert facts["95% interval"].startswith(text.partition(" (")[2].rstrip(")"))
         return "accuracy"
-    if found := re.match(r"[\d.]+", plain):
-        assert f"({found[0]}%). " in notes
+    if re.match(r"[\d.]+", plain):
+        numbers = re.findall(r"[\d.]+", plain)  # a plot gives no ends
+        assert re.findall(r"([\d.]+\.\d)%", facts["Misses"])[: len(numbers)] == numbers
         return "loss from perfect"
     assert count and not re.search(r"\d", text)
     return "no number"
@@ -104,12 +140,27 @@ def test_every_link_of_a_study_opens_the_count_that_was_clicked(tab, study):
     assert kinds.total() > 300 and set(kinds) == {
         *("contents", "name", "plotted mark", "id", "pass@", "Major", "loss", "p-value", "tokens"),
         *("cost", "if undecided", "Correct", "By rules", "Correct before", "Correct after"),
-        *("count", "accuracy", "loss from perfect", "no number"),
+        *("count", "accuracy", "loss from perfect", "no number", "rank", "slice's items", "Drop"),
+        *("summary's Mean", "summary's 95% interval", "interval", "Tool calls", "Turns an answer"),
     }
+    unlinked = tab.page.locator("#scores td.number:not(:has(a))").all_text_contents()
+    assert set(unlinked) <= {"", "–", "0", "0.0% (0)"}
     followed = " ".join(link["href"] for link in links)
     conditions = "diagnosis=misread confusion= judge=not by=judge by=override model=class no_answer"
     conditions += " try=2 used=a+tool used=a+reprompt"
     assert [condition for condition in conditions.split() if condition not in followed] == []
+
+
+def test_a_mean_a_drop_and_a_rank_lead_on_to_their_parts(tab, study):
+    tab.open(study).click("#summary td[data-column=Mean] a")
+    share = tab.text(".parts tr:has-text('Trees') td")
+    assert share.replace("/", " of ") in tab.click(".parts a:text('Trees')").text(
+        "#matches .finding"
+    )
+    tab.go("#answers?task=arxivmath&model=large-low&around=2026-02").click(".parts a", 1)
+    assert tab.text("#count") == "18 answers" and "2026-01" not in tab.text(".list")
+    rival = tab.go("#answers?task=trees&model=small").text(".working a")
+    assert tab.click(".working a").texts(".sides b") == ["small", rival]
 
 
 def test_a_score_leads_to_its_answers_and_back(tab, results):

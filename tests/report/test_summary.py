@@ -35,6 +35,14 @@ def test_an_incomplete_rows_mean_is_a_bound(marks, amend):
     assert (numbers["mean"], numbers["mean_upper_bound"], numbers["mean_ci95_high"]) == (0.75, 1, 1)
 
 
+@pytest.mark.parametrize(
+    ("marks", "said"), [("nnn1", "no answer"), ("ttt0", "cut off"), ("nntt", None)]
+)
+def test_a_score_that_is_mostly_about_form_says_so(marks, said):
+    (row,) = Summary.of(results_of(*both("m", "10", marks))).rows
+    assert row.marks == ((f"mostly {said} in {PROBLEMS}",) if said else ())
+
+
 def test_one_task_needs_no_summary_and_a_diagnostic_task_does_not_count():
     results = results_of(*both("m", "10", "10"))
     assert Summary.of(results)

@@ -128,12 +128,15 @@ class TranscriptEntry:
     latency_s: float | None = None
     request_key: str | None = None
     params: Json | None = None  # see Sample.params
-    cost_usd: float | None = None  # filled in by scoring
+    # Scoring fills these in: the last two for an answer that got feedback or a reprompt.
+    cost_usd: float | None = None
+    reason: str | None = None
+    judge_reply: str | None = None
 
     def to_json(self) -> Json:
         """Without the fields that do not apply."""
         fields: Json = plain(self) | {"usage": self.usage and asdict(self.usage)}
-        return {name: v for name, v in fields.items() if name == "text" or v or v == 0}
+        return {name: v for name, v in fields.items() if name == "text" or v or v in (0, {})}
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ ANY = "any"
 class Answers:
     """Which answers a number stands for: those that meet every condition that is set."""
 
-    task: str
+    task: str | None  # None stands for the summary's tasks
     model: str
     slice: tuple[str, str] | None = None  # its name and value
     outcome: str | None = None
@@ -26,6 +26,7 @@ class Answers:
     correct_by_rules: bool = False
     before: str | None = None  # items dated in a month before this one, which is YYYY-MM
     after: str | None = None
+    around: str | None = None  # those before this month beside those after it
     against: tuple[str, str] | None = None  # a task and a model: the items on which the two differ
 
 
@@ -37,6 +38,7 @@ class Items:
     ids: tuple[str, ...] = ()
     model: str | None = None  # whose answers to them are meant
     solved_by: Literal["any", "vote"] | None = None  # any of the model's repeats, or their vote
+    slice: tuple[str, str] | None = None
 
 
 @dataclass(frozen=True)

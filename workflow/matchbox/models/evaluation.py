@@ -260,6 +260,8 @@ class Evaluation:
                 is_copy = repeat > 0 and (has_first_seed or self._model.repeats_may_be_copies)
                 key = session.lookups[-1].key
                 sample = Sample(id, repeat, reply, key=key, task=task, may_be_copy=is_copy)
+            if (params := session.lookups[-1].params) is not None:
+                sample = replace(sample, params=params)
             if not is_plain:
                 entries = tuple(transcript.entries)
                 sample = replace(sample, transcript=entries, out_of_turns=transcript.out_of_turns)

@@ -1,6 +1,7 @@
 """Put a row's doubted answers to the judge, as ordinary requests."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from matchbox.benchmarks import registry
@@ -49,4 +50,4 @@ def judgements(
         if prompt is None:
             yield Judgement(*case, remark=_WITHHELD)
         else:
-            yield Judgement.of(case, samples.get(str(number)), name, price)
+            yield replace(Judgement.of(case, samples.get(str(number)), name, price), prompt=prompt)

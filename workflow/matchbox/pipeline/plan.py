@@ -21,7 +21,7 @@ from matchbox.models.store.answers import Store
 from matchbox.models.store.keys import identity
 from matchbox.pipeline.configuration import available_benchmarks
 from matchbox.pipeline.conversation_job import ConversationJob
-from matchbox.pipeline.entries import Entry, entries_of
+from matchbox.pipeline.entries import Entry, entries_of, model_info_of
 from matchbox.pipeline.run_state import Job
 from matchbox.pipeline.scoring_job import ScoringJob
 
@@ -137,7 +137,7 @@ class Plan:
 
     def scoring_job(self, task_name: str, name: str) -> ScoringJob:
         task = self.tasks[task_name]
-        entry, judge = self.entries[task.benchmark, name], self.config.judge
+        entry = self.entries[task.benchmark, name]
         judgements = self._judgements(task, name)
         return ScoringJob(
             entry.model_info,
@@ -148,10 +148,17 @@ class Plan:
             entry.imported,
             self.config.overrides,
             judgements,
-            {"name": judge.name, "model": judge.asked["model"], "when": judge.when}
-            if judge and judgements
-            else None,
+            self._judge if judgements else None,
         )
+
+    @cached_property
+    def _judge(self) -> Json | None:
+        """What results say of the judge."""
+        if not (judge := self.config.judge):
+            return None
+        info = model_info_of(judge, self.config)
+        shown = ("name", "model", "endpoint", "api", "params", "system")
+        return {key: getattr(info, key) for key in shown} | {"when": judge.when}
 
     def judgements(self) -> list[Path]:
         rows = ((task, name) for task in self.tasks.values() for name in self.rows[task.name])

@@ -19,7 +19,6 @@ from matchbox.graders.overrides import Key, Override, override_key
 from matchbox.scoring.records import Record, cost_usd
 
 When = Literal["undecided", "rejected"]
-_LONGEST_REPLY_KEPT = 20_000
 
 
 class Unfinished(NamedTuple):
@@ -75,6 +74,8 @@ class Judgement:
     model: str | None = None
     request_key: str | None = None
     cost_usd: float | None = None
+    prompt: str | None = None
+    params: Json | None = None  # see Sample.params
 
     @classmethod
     def of(cls, case: Case, sample: Sample | None, name: str, price: Json | None) -> Self:
@@ -91,9 +92,10 @@ class Judgement:
             opinion,
             _UNFINISHED[reply.ending].cause if unfinished else "the judge gave no clear verdict",
             unreached=unfinished,
-            reply=reply.text[-_LONGEST_REPLY_KEPT:],
+            reply=reply.text,
             model=reply.served_model or name,
             request_key=sample.key,
+            params=sample.params,
             cost_usd=cost_usd(reply.usage, price),
         )
 
@@ -147,6 +149,8 @@ class Corrections:
             record,
             judge_reply=judgement.reply,
             judge_model=judgement.model,
+            judge_prompt=judgement.prompt,
+            judge_params=judgement.params,
             judge_request_key=judgement.request_key,
             unjudged=judgement.unreached,
         )

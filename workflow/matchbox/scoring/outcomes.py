@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from math import fsum
 
 from matchbox.config.public import without_ids
@@ -48,8 +47,7 @@ class Grader:
             return record
         earlier = (
             Sample(sample.id, sample.repeat, Reply(e.text, e.reasoning, e.ending or "complete"))
-            for e, following in pairwise(transcript)
-            if following.role == "user"
+            for e in (transcript[place] for place in record.earlier_tries)
         )
         return record.with_earlier(self._of_last_reply(record.item, each) for each in earlier)
 

@@ -73,6 +73,11 @@ class Record:
     def tool_calls(self) -> int:
         return sum(len(entry.tool_calls) for entry in self.transcript)
 
+    @property
+    def earlier_tries(self) -> list[int]:
+        """The places in the transcript of the replies that got feedback or a reprompt."""
+        return [n for n, following in enumerate(self.transcript[1:]) if following.role == "user"]
+
     def correct_by_turn(self, turn: int) -> bool:
         """Whether it would be correct had it ended with this answer, counted from 0."""
         outcomes = self.outcome_by_turn or (self.outcome,)
@@ -81,7 +86,11 @@ class Record:
     def with_earlier(self, earlier: Iterable["Record"]) -> Self:
         records = tuple(earlier)
         outcomes = (*(record.outcome for record in records), self.outcome)
-        return replace(self, earlier=records, outcome_by_turn=outcomes)
+        entries = list(self.transcript)
+        for place, record in zip(self.earlier_tries, records, strict=False):
+            entry = entries[place]
+            entries[place] = replace(entry, reason=record.reason, judge_reply=record.judge_reply)
+        return replace(self, earlier=records, outcome_by_turn=outcomes, transcript=tuple(entries))
 
     def to_json(self) -> Json:
         own = {name: getattr(self, name) for name in _OWN_FIELDS}

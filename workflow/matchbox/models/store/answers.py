@@ -74,7 +74,8 @@ class Store(Reader):
                 entry, key, folder = found
                 params = self._other_params(folder, repeat if own_seed else 0)
                 return Lookup(key, entry, tuple(findings), own_seed != self._seedings[0], params)
-        return Lookup(findings[0][1], None, tuple(findings))
+        params = self._other_params(self.own, repeat if self._seedings[0] else 0)
+        return Lookup(findings[0][1], None, tuple(findings), params=params)
 
     def look_up_tool_result(self, key: str) -> Lookup:
         findings: list[Finding] = []

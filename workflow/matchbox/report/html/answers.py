@@ -11,7 +11,6 @@ from matchbox.benchmarks.parts import (
     Drawing,
     Formula,
     Image,
-    ItemView,
     Part,
     Prose,
     Text,
@@ -19,18 +18,17 @@ from matchbox.benchmarks.parts import (
 from matchbox.core.files import Json
 from matchbox.core.reasoning import split_reasoning
 from matchbox.core.reply import TranscriptEntry
-from matchbox.core.request import Message, ToolCall, read_requests
+from matchbox.core.request import Message, Tool, ToolCall, read_requests
 from matchbox.core.task import Item, Task
 from matchbox.core.wording import counted, dollars, rounded
 from matchbox.report.html.packs import PageData
 from matchbox.report.html.pictures import data_url
 from matchbox.report.html.typesetting import answer_html, label_html, prose_html, shown_text
-from matchbox.report.tables.provenance_words import parameters
+from matchbox.report.tables.provenance_words import NONE_SENT, parameters
 from matchbox.scoring.ranking import Row
 from matchbox.scoring.records import Record
 
 _LONGEST_RENDERED = 200_000  # characters; a browser takes seconds to lay out more
-_SEEDS = ("seed", "random_seed")
 
 
 class Parts:
@@ -52,6 +50,11 @@ class Parts:
         parts = [Text(p) if isinstance(p, str) else Image(Path(p.path)) for p in message.content]
         calls = map(_call, message.tool_calls)
         return {"title": message.role, "parts": self.of([*parts, *calls])}
+
+    def of_tool(self, tool: Tool) -> Json:
+        schema = json.dumps(tool.parameters, indent=2, ensure_ascii=False)
+        parts = [Text(tool.description), Text(schema, "The schema of its arguments")]
+        return {"title": f"the tool {tool.name}", "parts": self.of(parts)}
 
     def of_turn(self, entry: TranscriptEntry) -> Json:
         """A model's words are rendered. Its code, and all that it was sent, are verbatim."""
@@ -96,12 +99,11 @@ class AnswerPacker:
     def __init__(self, task: Task, data: PageData, parts: Parts) -> None:
         self._task, self._data, self._parts = task, data, parts
         self._views = registry.views(task.package)
+        self.labels: dict[str, str] = {}  # of the items that are packed, by id
         self._items: dict[tuple[str, ...], int] = {}
         self._requests: dict[tuple[str, int], int] = {}
         self._examples_by_file: dict[str, dict[str, int]] = {}
-
-    def item_view(self, item: Item) -> ItemView:
-        return self._views.item_view(self._task, item)
+        self._offers: dict[str, int] = {}
 
     def answer_view(self, record: Record) -> AnswerView | None:
         if record.extracted is None:
@@ -112,11 +114,12 @@ class AnswerPacker:
     def item(self, item: Item) -> int:
         key = (item.id, *item.fields.get("choice_order", ()))
         if key not in self._items:
-            view = self.item_view(item)
+            view = self._views.item_view(self._task, item)
+            label = self.labels.setdefault(item.id, label_html(view.label))
             question, gold = map(self._parts.of, (view.question, view.key))
             texts = [
                 *_searched("the problem", question),
-                ("the problem", shown_text(label_html(view.label))),
+                ("the problem", shown_text(label)),
                 ("the problem", view.label.source),
                 *_searched("the key", gold),
             ]
@@ -132,10 +135,12 @@ class AnswerPacker:
         written = {"reply": said, "reasoning": reasoning, "judge": record.judge_reply or ""}
         rendered = {name: _rendered(text) for name, text in written.items()}
         parts = self._parts.of([*view.parts, view.label]) if view else []
-        turns = list(map(self._parts.of_turn, _earlier_turns(record)))
+        turns = list(self._turns(row, record))
         more = {"thinking": thinking.strip(), "parts": parts, "turns": turns}
         self._data.typeset.add(rendered | more)
-        said_earlier = [part for turn in turns for part in turn["reasoning"] + turn["parts"]]
+        said_earlier = [
+            p for turn in turns for p in turn["reasoning"] + turn["parts"] + turn["why"]
+        ]
         searched = [*_searched("the answer", parts), *_searched("an earlier turn", said_earlier)]
         shown = {name: shown_text(html or "") for name, html in rendered.items()}
         return self._data.replies.add(
@@ -144,17 +149,58 @@ class AnswerPacker:
                 "reasoning": record.reasoning,
                 "reason": record.reason,
                 "ruleOutcome": record.rule_outcome,
-                "judge": _judge(row, record),
+                "judge": self._judge(row, record),
                 "diagnosis": _diagnosis(record),
-                "facts": list(_facts(record)),
+                "facts": list(_facts(row, record)),
                 "request": self._request(row, record.item),
                 "examples": self._examples(row).get(record.item.id),
-                "parameters": _own_parameters(row, record),
+                "tools": self._tools(record),
+                "parameters": _sent(_first_params(record)),
                 # Search reads these beside the sources, so that it need not unpack the markup.
                 "shown": {name: text for name, text in shown.items() if text != written[name]},
                 "searched": _distinct(searched),
             }
         )
+
+    def _turns(self, row: Row, record: Record) -> Iterator[Json]:
+        """Those between the request and the last reply, which are shown by themselves."""
+        turns = record.transcript[1:]
+        if turns and turns[-1].role == "assistant" and not turns[-1].tool_calls:
+            turns = turns[:-1] if record.response_raw is not None else turns
+        outcomes = dict(zip(record.earlier_tries, record.outcome_by_turn, strict=False))
+        for place, entry in enumerate(turns, 1):
+            judged = [Prose(entry.judge_reply, "The judge's reply")] if entry.judge_reply else []
+            is_reply = entry.role == "assistant"
+            yield self._parts.of_turn(entry) | {
+                "outcome": outcomes.get(place),
+                "reason": entry.reason,
+                "why": self._parts.of(judged),
+                "remark": _later_params(row, record, entry.params) if is_reply else None,
+            }
+
+    def _judge(self, row: Row, record: Record) -> Json | None:
+        if record.judge_reply is None and not record.unjudged:
+            return None
+        entry, request = row.provenance.get("judge") or {}, None
+        if record.judge_prompt:
+            settings = {
+                "Model asked": entry.get("model"),
+                "Endpoint": entry.get("endpoint"),
+                "API": entry.get("api"),
+                "Parameters": _sent(record.judge_params or entry.get("params") or {}),
+                "System prompt": entry.get("system") or NONE_SENT,
+            }
+            messages = [self._parts.of_message(Message("user", (record.judge_prompt,)))]
+            request = self._data.requests.add({"settings": settings, "messages": messages})
+        model = record.judge_model or entry.get("model")
+        return {"model": model, "reply": record.judge_reply, "request": request}
+
+    def _tools(self, record: Record) -> int | None:
+        if not (tools := record.transcript and record.transcript[0].tools):
+            return None
+        if (key := repr(tools)) not in self._offers:
+            self._offers[key] = self._data.requests.add(list(map(self._parts.of_tool, tools)))
+        return self._offers[key]
 
     def _request(self, row: Row, item: Item) -> int | None:
         """Made by the function that made what was sent. None if the prompt is not known."""
@@ -183,13 +229,6 @@ class AnswerPacker:
         return self._examples_by_file[name]
 
 
-def _earlier_turns(record: Record) -> Sequence[TranscriptEntry]:
-    """Those between the request and the last reply, which are shown by themselves."""
-    turns = record.transcript[1:]
-    ends_on_reply = turns and turns[-1].role == "assistant" and not turns[-1].tool_calls
-    return turns[:-1] if ends_on_reply and record.response_raw is not None else turns
-
-
 def _call(call: ToolCall) -> Text:
     """A lone argument, such as code, is shown without its JSON."""
     with suppress(ValueError, AttributeError, RecursionError):
@@ -204,7 +243,7 @@ def _joined(reasoning: str | None, thinking: str) -> str:
 
 
 def _rendered(text: str) -> str | None:
-    return prose_html(text) if len(text) <= _LONGEST_RENDERED else None
+    return text and prose_html(text) if len(text) <= _LONGEST_RENDERED else None
 
 
 def _searched(where: str, parts: Sequence[Json]) -> Iterator[tuple[str, str]]:
@@ -219,38 +258,37 @@ def _distinct(texts: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
     return [pair for pair in dict.fromkeys(texts) if pair[1]]
 
 
-def _judge(row: Row, record: Record) -> Json | None:
-    if record.judge_reply is None and not record.unjudged:
-        return None
-    entry = row.provenance.get("judge") or {}
-    return {"model": record.judge_model or entry.get("model"), "reply": record.judge_reply}
-
-
 def _diagnosis(record: Record) -> str | None:
     if not (found := record.diagnosis) or record.correct:
         return None
     return found.kind + (f" ({found.detail})" if found.detail else "")
 
 
-def _own_parameters(row: Row, record: Record) -> str | None:
-    """The parameters of a later repeat, if it had a seed of its own. Seeds count up by repeat."""
-    params = row.provenance["params"] or {}
-    seeds = {name: params[name] for name in _SEEDS if isinstance(params.get(name), int)}
-    if row.kind != "model" or not record.repeat or not seeds or -1 in seeds.values():
-        return None
-    # At temperature 0 every repeat may be a copy, so the record does not tell which seed it had.
-    is_unknown = record.may_be_copy and params.get("temperature") == 0
-    if record.may_be_copy and not is_unknown:
-        return None
-    sent = params | {name: seed + record.repeat for name, seed in seeds.items()}
-    return parameters(sent) + " (or the first repeat's seed, if the repeats share one)" * is_unknown
+def _first_params(record: Record) -> Json | None:
+    """Those of its first request, if they were not the row's own."""
+    return record.transcript[1].params if len(record.transcript) > 1 else record.request_params
 
 
-def _facts(record: Record) -> Iterator[str]:
+def _later_params(row: Row, record: Record, params: Json | None) -> str | None:
+    """A conversation can go on under a higher token limit than it began with."""
+    if params == _first_params(record):
+        return None
+    return f"sent with {_sent(row.provenance['params'] if params is None else params)}"
+
+
+def _sent(params: Json | None) -> str | None:
+    return None if params is None else parameters(params) or NONE_SENT
+
+
+def _facts(row: Row, record: Record) -> Iterator[str]:
     if record.transcript:
         yield counted(record.turns or 0, "turn")
     if record.outcome_by_turn:
         yield ", then ".join(record.outcome_by_turn).replace("_", " ")
+    if record.response_raw is not None and (
+        remark := _later_params(row, record, record.request_params)
+    ):
+        yield remark
     if usage := record.usage:
         yield f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out"
     if record.cost_usd is not None:

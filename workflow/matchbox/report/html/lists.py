@@ -58,6 +58,7 @@ def pack_tasks(results: Results, data: PageData, folder: Path, scratch: Path) ->
                 "related": _related(results, board.task),
                 "rows": rows,
                 "items": data.lists.add(items),
+                "standings": data.lists.add([_standing(board, row) for row in board.rows]),
                 "setups": data.lists.add([provenance(row) for row in board.rows]),
                 "findings": data.lists.add(dict(_findings(results, board))),
             }
@@ -75,7 +76,19 @@ def _row_entry(board: Leaderboard, row: Row) -> Json:
         "hasPassAtK": bool(row.pass_at_k),
         "accuracy": Estimate.of(row).text,
         "summary": Estimate.of(row).summary,
+        "interval": row.ci95,
     }
+
+
+def _standing(board: Leaderboard, row: Row) -> Json | None:
+    """Its rank, and the other ranked rows by what the paired test says of each."""
+    if not row.rank_range:
+        return None
+    rivals: dict[str, list[str]] = {"behind": [], "level": [], "ahead": []}
+    for other in (other for other in board.ranked if other is not row):
+        side = "ahead" if row.accuracy > other.accuracy else "behind"
+        rivals[side if row.differs_from(other) else "level"].append(other.model)
+    return {"rank": row.rank, "range": row.rank_range, "among": len(board.ranked), **rivals}
 
 
 def _related(results: Results, task: str) -> list[str]:
@@ -156,7 +169,7 @@ class _TaskLists:
                 "id": item.id,
                 "slices": item.slices,
                 "month": record.item_date and record.item_date[:7],
-                "label": label_html(self._packer.item_view(item).label),
+                "label": self._packer.labels[item.id],
                 "agreed": [],
             }
         return int(self._items[item.id]["position"])
@@ -175,11 +188,15 @@ def _traits(row: Row, record: Record) -> dict[str, Sequence[str]]:
     if (record.rule_outcome or record.outcome) == "correct":
         found["rules"] = ["correct"]
     if record.unjudged:
-        found["judge"] = ["not reached"]
+        found["judge"] = ["not judged"]
     elif record.judge_reply is not None:
         found["judge"] = ["gave a verdict" if record.verdict_by == "judge" else "no clear verdict"]
     if tries := [n for n in range(len(row.correct_by_turn)) if record.correct_by_turn(n)]:
         found["try"] = [str(n + 1) for n in tries]
+    if record.transcript and row.turns_per_answer is not None:
+        found["turns"] = [str(record.turns or 0)]
+    if row.tool_use:
+        found["calls"] = [str(record.tool_calls)]
     was_reprompted = any(entry.kind == "reprompt" for entry in record.transcript)
     if used := ["a tool"] * bool(record.tool_calls) + ["a reprompt"] * was_reprompted:
         found["used"] = used

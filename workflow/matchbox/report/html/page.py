@@ -16,7 +16,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from matchbox import __version__
 from matchbox.core import wording
-from matchbox.core.files import replacing
+from matchbox.core.files import Json, replacing
 from matchbox.core.reply import TOKEN_COUNTS
 from matchbox.core.table import Answers, Items
 from matchbox.report.html.lists import pack_tasks
@@ -33,7 +33,7 @@ from matchbox.report.tables.summary import Summary
 
 _WEB = Path(__file__).parent / "web"
 # The scripts share one scope, and are joined in this order, as are the styles.
-_SCRIPTS = "dom address data lists answers items compare search reader setup scores main"
+_SCRIPTS = "dom address data lists working answers items compare search reader setup scores main"
 _STYLES = "base tables figures lists reader media"
 _MOST_STEPS = 5  # of an axis
 _MOST_CONFUSIONS = 8
@@ -58,6 +58,7 @@ def write_page(results: Results, path: Path) -> list[Path]:
                 comparisons=list(comparisons(results)),
                 index={
                     "tasks": tasks,
+                    "summary": summary and _summary_entry(summary),
                     "collections": data.index(),
                     "folder": BESIDE,
                     "meanings": wording.OUTCOME_MEANINGS,
@@ -79,6 +80,11 @@ def write_page(results: Results, path: Path) -> list[Path]:
     return files
 
 
+def _summary_entry(summary: Summary) -> Json:
+    intervals = {row.model: row.mean.ci95 for row in summary.rows if row.mean}
+    return {"tasks": [task.name for task in summary.tasks], "intervals": intervals}
+
+
 def _joined(pattern: str, names: str) -> str:
     return "\n".join((_WEB / pattern.format(name)).read_text("utf-8") for name in names.split())
 
@@ -90,12 +96,14 @@ def _templates() -> Environment:
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        optimized=False,  # compiling takes longer than rendering does
     )
     environment.globals.update(
         address=address,
         address_of=address_of,
         address_of_items=address_of_items,
         Axis=Axis,
+        Items=Items,
         best_buy=best_buy,
         conversation_table=conversation_table,
         confusions=_confusions,
@@ -121,13 +129,19 @@ def address_of_items(items: Items) -> str:
     ids = json.dumps(items.ids, separators=(",", ":")) if items.ids else None
     if items.model and not items.solved_by:
         return address("answers", task=items.task, model=items.model, ids=ids)
-    return address("items", task=items.task, ids=ids, model=items.model, solved=items.solved_by)
+    settings = {"ids": ids, "model": items.model, "solved": items.solved_by}
+    return address("items", task=items.task, **settings, **_sliced(items.slice))
+
+
+def _sliced(by: tuple[str, str] | None) -> dict[str, str]:
+    return {f"slice.{by[0]}": by[1]} if by else {}
 
 
 def address_of(answers: Answers) -> str:
     """The address of the list that holds just these answers."""
     settings = {
         "task": answers.task,
+        "tasks": None if answers.task else "summary",
         "model": answers.model,
         "outcome": answers.outcome,
         "by": answers.verdict_by,
@@ -135,13 +149,13 @@ def address_of(answers: Answers) -> str:
         "confusion": answers.confusion,
         "try": str(answers.correct_by_try) if answers.correct_by_try else None,
         "used": answers.used,
-        "judge": "not reached" if answers.unjudged else None,
+        "judge": "not judged" if answers.unjudged else None,
         "rules": "correct" if answers.correct_by_rules else None,
         "before": answers.before,
         "after": answers.after,
+        "around": answers.around,
+        **_sliced(answers.slice),
     }
-    if answers.slice:
-        settings[f"slice.{answers.slice[0]}"] = answers.slice[1]
     if not answers.against:
         return address("answers", **settings)
     task, model = answers.against

@@ -63,7 +63,7 @@ class Estimate:
 
     @property
     def interval_cell(self) -> Cell:
-        return Cell(span(self.ci95), self.ci95[0])
+        return Cell(span(self.ci95), self.ci95[0], answers=self.answers)
 
     @property
     def cell_with_interval(self) -> Cell:
@@ -74,7 +74,7 @@ def difference_text(difference: Difference) -> str:
     return "≥" * difference.is_bound + points(difference.least)
 
 
-def difference_cell(difference: Difference, answers: Answers | None = None) -> Cell:
+def difference_cell(difference: Difference, answers: Answers) -> Cell:
     interval = f"{points(difference.low)} to {points(difference.high)}"
     return Cell(f"{difference_text(difference)} ({interval})", difference.least, answers=answers)
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from matchbox.core.table import ANY, Answers, Cell, Column, Table, columns_of, count_cell
+from matchbox.core.table import ANY, Answers, Cell, Column, Items, Table, columns_of, count_cell
 from matchbox.core.wording import at_least, p_value, percent, rounded, span
 from matchbox.report.tables import notes
 from matchbox.report.tables.accuracy import (
@@ -37,7 +37,10 @@ def group_tables(board: Leaderboard) -> list[Table]:
     if board.group_columns or not board.groups:
         return []
     name, groups, first = board.grouping, board.groups, board.fullest
-    sizes = [count_cell(first.slices[name][group]["items"]) for group in groups]
+    sizes = [
+        replace(count_cell(tally["items"]), items=Items(board.task, slice=(name, group)))
+        for group, tally in first.slices[name].items()
+    ]
     columns = [Column(name.capitalize(), list(map(Cell, groups))), Column("Items", sizes)]
     columns += [
         Column(board.name_cell(row).plain, [slice_cell(row, name, group) for group in groups])
@@ -128,8 +131,9 @@ def conversation_table(board: Leaderboard) -> Table | None:
             yield "Reprompted", share(row, row.reprompted, replace(answers, used="a reprompt"))
         if use := row.tool_use:
             yield "Used a tool", share(row, use["answers"], replace(answers, used="a tool"))
-            yield "Tool calls", count_cell(use["calls"])
-        yield "Turns an answer", Cell(rounded(row.turns_per_answer or 0, 2), row.turns_per_answer)
+            yield "Tool calls", count_cell(use["calls"], replace(answers, used="a tool"))
+        turns = row.turns_per_answer or 0
+        yield "Turns an answer", Cell(rounded(turns, 2), turns, answers=answers)
 
     columns = columns_of([dict(line(row)) for row in rows])
     order = [MODEL, "Correct by", "Reprompted", "Used a tool", "Tool calls", "Turns"]

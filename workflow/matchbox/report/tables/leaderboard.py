@@ -208,7 +208,8 @@ def _rank_cell(row: Row) -> Cell:
     if not row.rank_range:
         return Cell("–")
     best, worst = row.rank_range
-    return Cell(f"{row.rank} ({best}–{worst})" if best < worst else str(row.rank), row.rank)
+    text = f"{row.rank} ({best}–{worst})" if best < worst else str(row.rank)
+    return Cell(text, row.rank, answers=answers_of(row))
 
 
 def _gap_cell(row: Row, count: int, answers: Answers) -> Cell:

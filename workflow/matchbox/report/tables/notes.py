@@ -10,8 +10,8 @@ BOUNDS = (
     "A row's upper bound counts them as right."
 )
 UNJUDGED = (
-    "“Not judged”: the answer was meant for the judge, who was never reached. It earns no point "
-    "until the judge is, and leaves its row incomplete."
+    "“Not judged”: the answer was meant for the judge, who was not reached or did not finish. It "
+    "earns no point until there is a verdict, and leaves its row incomplete."
 )
 IF_UNDECIDED = (
     "“If undecided right” is the accuracy if every undecided answer were right. A lead that "

@@ -61,6 +61,8 @@ def provenance(row: Row) -> dict[str, str]:
         "Pictures": _named(known["pictures"]) if known["pictures"] else absent,
         "Scoring rule": known["scoring"],
         "Judge": judge and f"{judge['name']} ({judge['model']}), for {judge['when']} answers",
+        "Judge's system prompt": judge and judge.get("system"),
+        "Judge's parameters": judge and (parameters(judge.get("params")) or None),
         "Items, SHA-256": known["items_sha256"],
         "Pictures, SHA-256": known["pictures_sha256"],
         "Prompt, SHA-256": known["prompt_sha256"],

@@ -66,4 +66,8 @@ def _line(split: Split) -> Iterator[tuple[str, Cell]]:
         yield name, side.cell_with_interval if side else Cell("–")
         count = side and Cell(f"{side.correct}/{side.total}", side.correct, answers=side.answers)
         yield f"Correct {name.lower()}", count or Cell("–")
-    yield "Drop", difference_cell(split.drop) if split.drop else Cell("–")
+    if split.drop and split.before:
+        both = replace(split.before.answers, before=None, around=split.released[:7])
+        yield "Drop", difference_cell(split.drop, both)
+    else:
+        yield "Drop", Cell("–")

@@ -96,7 +96,7 @@ class Summary:
         return self._table(lambda share: rounded(share, 3), "model", "mean")
 
     def _table(self, shown: Callable[[float], str], model: str, mean: str) -> Table:
-        def cell(found: Accuracy | Mean | None, answers: Answers | None = None) -> Cell:
+        def cell(found: Accuracy | Mean | None, answers: Answers) -> Cell:
             if found is None:
                 return Cell("–")
             text = "≥" * (found.upper_bound > found.value) + shown(found.value)
@@ -107,10 +107,10 @@ class Summary:
             for task in self.tasks:
                 heading = _column(task.name) + f" ({task.remarks})" * bool(task.remarks)
                 yield heading, cell(row.accuracies.get(task.name), Answers(task.name, row.model))
-            yield mean, cell(row.mean)
+            yield mean, cell(row.mean, of_all := Answers(None, row.model))
             ends = row.mean.ci95 if row.mean else ()
-            interval = Cell(" to ".join(map(shown, ends)), ends[0]) if ends else Cell("–")
-            yield "95% interval", interval
+            text = " to ".join(map(shown, ends))
+            yield "95% interval", Cell(text, ends[0], answers=of_all) if ends else Cell("–")
 
         found = [accuracy for row in self.rows for accuracy in row.accuracies.values()]
         applies = {
@@ -155,10 +155,17 @@ def _row(line: Line, boards: Sequence[Leaderboard], results: Results) -> Summary
     return SummaryRow(
         line.name.text,
         rows[0].kind,
-        line.name.tags,
+        (*line.name.tags, *_unread(rows)),
         {row.task: Accuracy.of(row) for row in rows},
         Mean.of([results.item_scores(row) for row in rows]) if same_tasks else None,
     )
+
+
+def _unread(rows: Sequence[Row]) -> Iterator[str]:
+    """The summary has no column for outcomes, so a score that is mostly about form says so."""
+    for outcome, words in (("no_answer", "no answer"), ("truncated", "cut off")):
+        if tasks := [row.task for row in rows if 2 * row.outcomes[outcome] > row.total]:
+            yield f"mostly {words} in {', '.join(tasks)}"
 
 
 def _order(row: SummaryRow) -> tuple[bool, float, str]:

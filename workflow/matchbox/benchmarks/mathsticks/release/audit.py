@@ -84,12 +84,15 @@ def audit_tables(audit: Json) -> list[Table]:
 
 def _missing_solutions_table(audit: Json) -> Table:
     missing = audit["missing_solutions"]
+    asked = {found["id"] for found in missing if found["task"]}
     return Table(
         "Solutions that the key lacks",
         f"The key lists {counted(audit['listed_solutions'], 'solution')} to "
         f"{counted(audit['puzzles'], 'puzzle')}. The solver finds {len(missing)} more, in "
         f"{counted(len({found['id'] for found in missing}), 'puzzle')}.",
         columns_of([_linked(found, "id", "problem", "solution", "moves") for found in missing]),
+        [f"This run asked {len(asked)} of these puzzles. The others have no answers to open."]
+        * any(not found["task"] for found in missing),
     )
 
 

@@ -1,10 +1,20 @@
 // The list of answers, of one task or of all.
 
 // By their keys in the address. lists.py gives each answer its values.
-const TRAITS = { diagnosis: "Diagnosis", confusion: "Misreading", judge: "Judge", rules: "By rules", try: "Correct by try", used: "Used" };
+const TRAITS = {
+  diagnosis: "Diagnosis",
+  confusion: "Misreading",
+  judge: "Judge",
+  rules: "By rules",
+  try: "Correct by try",
+  used: "Used",
+  turns: "Turns",
+  calls: "Tool calls",
+};
 
 async function answerListing(state) {
-  const names = state.task ? [state.task] : index.tasks.map((task) => task.name);
+  if (state.tasks && !index.summary) throw new UnknownAddress("This report has no summary.");
+  const names = state.task ? [state.task] : state.tasks ? index.summary.tasks : index.tasks.map((task) => task.name);
   const tasks = await Promise.all(names.map(loadTask));
   const items = tasks.flatMap((task) => task.items);
   const answers = items.flatMap((item) => item.answers);
@@ -22,7 +32,7 @@ async function answerListing(state) {
     return (state[key] || isOffered) && choice(state, key, label, values);
   };
   const choices = [
-    taskChoice(state, [null, "All"]),
+    taskChoice(state, [null, state.tasks ? "Those of the summary" : "All"]),
     choice(state, "model", "Model", anyOf(rows.map((row) => row.model))),
     choice(state, "outcome", "Outcome", outcomes),
     (state.by || reviewers.length > 2) && choice(state, "by", "Verdict by", reviewers),
@@ -31,18 +41,18 @@ async function answerListing(state) {
   ];
   const own = rows.filter(({ model }) => model === state.model);
   if (state.model && !own.length) throw new UnknownAddress(`${state.task ? tasks[0].title : "This report"} has no model “${state.model}”.`, choices);
-  // An accuracy among answers that were chosen by their verdicts or words would mean nothing.
-  const isFair = own.length === 1 && !["outcome", "by", "q", ...Object.keys(TRAITS)].some((key) => state[key]);
+  const standings = own.length === 1 && (await packedValue("lists", own[0].task.standings));
+  const hasTurns = own.length > 0 && answers.some((answer) => answer.traits.turns && own.includes(answer.row));
   return {
     tasks,
     choices,
     noun: "answer",
     entries: items.filter(itemFilter(state)).flatMap((item) => item.answers.filter(wanted).map(answerEntry)),
-    columns: present([...ANSWER_COLUMNS, answers.some(({ usage }) => usage) && SPENDING_COLUMN]),
+    columns: present([...ANSWER_COLUMNS, answers.some(({ usage }) => usage) && SPENDING_COLUMN, hasTurns && TURNS_COLUMN]),
     summary: (entries) => {
       const listed = entries.map(({ shown: [answer] }) => answer);
       return [
-        isFair && listed.length > 0 && scoreSummary(own[0], listed),
+        own.length > 0 && listed.length > 0 && working(state, own, listed, standings),
         outcomeTally(listed),
         Object.hasOwn(index.meanings, state.outcome) && note(index.meanings[state.outcome]),
         state.rules && note("These are the answers that the rules accepted. Each shows its last verdict, which may be the judge's or an override's."),
@@ -68,43 +78,33 @@ const ANSWER_COLUMNS = [
   answerColumn("Answer", ({ extracted, label }) => extracted && label, answerLabel),
 ];
 
-const tokens = ({ usage }, kind) => usage?.[index.tokenCounts.indexOf(kind)];
-
 const SPENDING_COLUMN = answerColumn(
   "Output",
   (answer) => tokens(answer, "output_tokens"),
   (answer) => [answer.usage && small(counted(tokens(answer, "output_tokens"), "token")), answer.cost !== null && small(dollars(answer.cost))],
 );
 
-// The numbers that can lead here, worked out again from the answers that are listed.
-function scoreSummary(row, answers) {
-  const count = (test) => answers.filter(test).length;
-  const share = (part) => percent(part / answers.length);
-  const [correct, missing] = [count(isCorrect), count(isMissing)];
-  const undecided = count(({ outcome }) => outcome === "undecided");
-  const misses = count((answer) => !isCorrect(answer) && !isMissing(answer) && answer.outcome !== "undecided");
-  const score = `${figure(correct)} of ${figure(answers.length)} correct, ${missing ? "≥" : ""}${share(correct)}`;
-  return [
-    html("p", { class: "finding" }, rowLink(row), `: ${score}.`),
-    note(
-      `Misses: ${figure(misses)} (${share(misses)}). `,
-      missing > 0 && `The score would be ${share(correct + missing)} if every missing answer were right. `,
-      undecided > 0 && `It would be ${share(correct + undecided)} if every undecided answer were right. `,
-      spending(answers, missing ? 0 : correct),
-    ),
-  ];
-}
+const TURNS_COLUMN = answerColumn(
+  "Turns",
+  ({ traits }) => Number(traits.turns),
+  ({ traits: { turns, calls } }) => [turns && small(counted(Number(turns), "turn")), calls > 0 && small(counted(Number(calls), "tool call"))],
+);
 
-function spending(answers, correct) {
-  const [metered, priced] = [answers.filter(({ usage }) => usage), answers.filter(({ cost }) => cost !== null)];
-  const total = (kind) => sum(metered.map((answer) => tokens(answer, kind)));
-  const cost = sum(priced.map((answer) => answer.cost));
-  const kinds = index.tokenCounts.map((kind) => `${figure(total(kind))} ${kind.replace("_tokens", "")}`);
-  const each = figure(Math.round(total("output_tokens") / metered.length));
+// `rows` are one model's. An accuracy among answers chosen by their verdicts or words would mean nothing.
+function working(state, rows, answers, standings) {
+  const isFair = !["outcome", "by", "q", ...Object.keys(TRAITS)].some((key) => state[key]);
+  const isWhole = answers.length === sum(rows.map(({ answered }) => answered));
+  const [row] = rows;
+  let worked = {};
+  if (isFair && state.tasks) worked = meanWorking(row.model, answers, isWhole);
+  else if (isFair && rows.length === 1) {
+    worked = state.around ? dropWorking(state.around, answers) : scoreWorking(row, answers, isWhole, isWhole && standings?.[row.position]);
+  }
+  const name = rows.length > 1 ? html("a", { href: addressOf({ place: "setup", model: row.model }) }, row.model) : rowLink(row);
   return [
-    metered.length > 0 && `Tokens of ${counted(metered.length, "answer")}: ${kinds.join(", ")}; ${each} output tokens an answer. `,
-    priced.length > 0 && `Cost of ${counted(priced.length, "answer")}: ${dollars(cost)}`,
-    priced.length > 0 && (correct && priced.length === answers.length ? `, or ${dollars(cost / correct)} a correct answer.` : "."),
+    worked.finding && html("p", { class: "finding" }, name, worked.finding),
+    worked.parts,
+    html("div", { class: "working" }, factList([...(worked.facts ?? []), ...spendingFacts(answers, isFair)])),
   ];
 }
 

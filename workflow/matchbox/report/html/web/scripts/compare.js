@@ -63,7 +63,7 @@ const pairKinds = (first, second, repeated) => ({
   },
 });
 
-const shareCorrect = (answers) => answers.filter(isCorrect).length / answers.length;
+const shareCorrect = (answers) => shareOf(answers, isCorrect);
 
 // Of repeats, it shows a right answer for the side that leads, and a miss for the other.
 function pairEntry(...sides) {

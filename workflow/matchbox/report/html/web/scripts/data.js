@@ -64,7 +64,7 @@ async function joined(about) {
   task.rows = about.rows.map((row, position) => ({ ...row, position, task }));
   for (const row of task.rows) {
     const { answers, labels, traits, votes } = await packedValue("lists", row.answers);
-    row.votes = votes;
+    Object.assign(row, { votes, answered: answers.length });
     for (const [number, position, repeat, outcome, by, label, extracted, trait, view, usage, cost] of answers) {
       const item = task.items[position];
       item.answers.push({ number, item, row, repeat, outcome, by, extracted, view, usage, cost, label: labels[label], traits: traits[trait] });
@@ -91,7 +91,7 @@ class UnknownAddress extends Error {
 }
 
 const isCorrect = (answer) => answer.outcome === "correct";
-const isMissing = ({ outcome, traits }) => outcome === "unanswered" || traits.judge?.[0] === "not reached";
+const isMissing = ({ outcome, traits }) => outcome === "unanswered" || traits.judge?.[0] === "not judged";
 const answersOf = (item, row) => item.answers.filter((answer) => answer.row === row);
 
 function whereItIs({ id, slices, task }) {

@@ -23,7 +23,7 @@ const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
 // As wording.py rounds: cut to twelve digits, and then a half goes up.
 const rounded = (number, decimals) =>
-  new Intl.NumberFormat("en", { minimumFractionDigits: decimals, maximumFractionDigits: decimals }).format(number.toPrecision(12));
+  new Intl.NumberFormat("en", { minimumFractionDigits: decimals, maximumFractionDigits: decimals, signDisplay: "negative" }).format(number.toPrecision(12));
 const percent = (share) => `${rounded(100 * share, 1)}%`;
 const dollars = (amount) => (amount > 0 && amount < 0.00005 ? "<$0.0001" : `$${rounded(amount, amount >= 0.1 ? 2 : 4)}`);
 
@@ -32,6 +32,12 @@ const note = (...content) => html("p", { class: "notes" }, content);
 const warning = (text) => html("p", { class: "warning" }, text);
 const swatch = (outcome, title) => html("i", { class: `fill ${outcome}`, title });
 
+// Each fact is a label and its content. One with no content is left out.
+function factList(facts) {
+  const fact = ([label, content]) => [html("dt", {}, label), html("dd", { class: content.includes("\n") && "verbatim" }, content)];
+  return html("dl", {}, facts.filter(([, content]) => content).map(fact));
+}
+
 const outcomeLabel = (outcome) =>
   html("span", { class: "outcome", title: index.meanings[outcome] }, swatch(outcome), spaced(outcome));
 
@@ -39,7 +45,7 @@ const tag = (text) =>
   html("span", { class: text.startsWith("incomplete") ? "tag incomplete" : "tag" }, text);
 
 const REVIEWERS = { judge: "judged", override: "overridden" };
-const JUDGE_MARKS = { "not reached": "not judged", "no clear verdict": "judge unsure" };
+const JUDGE_MARKS = { "not judged": "not judged", "no clear verdict": "judge unsure" };
 
 function verdictLabel({ outcome, by, traits }) {
   const mark = REVIEWERS[by] ?? JUDGE_MARKS[traits.judge?.[0]];

@@ -91,6 +91,7 @@ function listHeading({ name, title = name, key }, sort) {
 // The controls above a list, and the conditions that they put in the address.
 
 const SLICE = "slice.";
+const DATED = { before: "Dated before", after: "Dated after", around: "Dated either side of" };
 
 function itemFilter(state) {
   const slices = Object.keys(state).filter((key) => key.startsWith(SLICE));
@@ -99,7 +100,8 @@ function itemFilter(state) {
     (!ids || ids.has(id)) &&
     slices.every((key) => own[key.slice(SLICE.length)] === state[key]) &&
     (!state.before || (month && month < state.before)) &&
-    (!state.after || (month && month > state.after));
+    (!state.after || (month && month > state.after)) &&
+    (!state.around || (month && month !== state.around));
 }
 
 function chosenIds(text) {
@@ -136,7 +138,7 @@ function taskChoice(state, all, kept = () => ({})) {
     const tasks = index.tasks.filter((task) => !name || task.name === name);
     const applies = ([key, value]) => {
       if (key.startsWith(SLICE)) return tasks.some((task) => task.slices[key.slice(SLICE.length)]?.includes?.(value));
-      if (key === "ids" || key in TRAITS) return false;
+      if (key === "ids" || key === "tasks" || key in DATED || key in TRAITS) return false;
       return key !== "model" || tasks.some((task) => task.rows.some((row) => row.model === value));
     };
     const dropped = Object.entries(state).filter((setting) => !applies(setting));
@@ -152,7 +154,7 @@ function itemChoices(state, task) {
   }
   return [
     [...offered].map(([name, values]) => choice(state, SLICE + name, spaced(name), anyOf(values))),
-    ["before", "after"].map((key) => state[key] && choice(state, key, `Dated ${key}`, anyOf([]))),
+    Object.entries(DATED).map(([key, label]) => state[key] && choice(state, key, label, anyOf([]))),
     state.ids && choice(state, "ids", "Items", anyOf([state.ids], (ids) => `${chosenIds(ids).length} chosen`)),
   ];
 }

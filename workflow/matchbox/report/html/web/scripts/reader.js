@@ -143,6 +143,7 @@ async function answerContent(answer, shown, search) {
     source?.diagnosis && html("p", { class: "diagnosis" }, `Diagnosis, from the reply's words: ${source.diagnosis}.`),
     (!answer.extracted || answer.outcome === "undecided") && small(index.meanings[answer.outcome]),
     source && review(answer, source, typeset?.judge, search),
+    source?.judge?.request != null && (await judgeRequestFold(source.judge.request)),
   );
   const turns = await drawnMessages(typeset?.turns ?? [], search);
   const titled = (title) => html("h3", {}, title, shown.length > 1 && [" of ", rowName(answer.row), small(remark)]);
@@ -155,15 +156,19 @@ async function answerContent(answer, shown, search) {
 const LONG_JUDGEMENT = 1000; // characters
 
 // Who else had a say in the verdict, and what the judge wrote.
-function review({ by }, { judge, ruleOutcome }, markup, search) {
+function review({ by, traits }, { judge, ruleOutcome }, markup, search) {
   const rules = ruleOutcome ? ` The rules said: ${spaced(ruleOutcome)}.` : "";
   const said = (text) => html("p", { class: "review" }, text);
   if (by === "override") return said(`This verdict is from the file of corrections.${rules}`);
   if (!judge && by !== "judge") return null;
   const who = judge?.model ? `the judge, ${judge.model}` : "the judge, a model";
   if (judge?.reply === null) return said(`This answer was meant for ${who}, who was never reached. It earns no point until then.`);
+  const unsettled =
+    traits.judge?.[0] === "not judged"
+      ? `This answer earns no point yet: ${who}, did not finish its reply.`
+      : `The rules' verdict stands: ${who}, gave no clear verdict.`;
   return [
-    said(by === "judge" ? `This verdict is from ${who}.${rules}` : `The rules' verdict stands: ${who}, gave no clear verdict.`),
+    said(by === "judge" ? `This verdict is from ${who}.${rules}` : unsettled),
     judge && html("h4", {}, "The judge's reply ", judge.reply.length > LONG_JUDGEMENT && small(`${figure(judge.reply.length)} characters; scroll for the rest`)),
     judge && html("div", { class: `part judge${judge.reply.length > LONG_JUDGEMENT ? " long" : ""}`, tabindex: 0 }, judge.reply ? withSource(markup, judge.reply, search) : small("It has no text.")),
   ];
@@ -174,26 +179,35 @@ const NOT_SENT = {
   people: "People saw this on a sheet.",
   baseline: "A baseline is a program. It was given this request, and nothing was sent.",
 };
-let isRequestOpen = false; // it stays so from one answer to the next
+const openRequests = {}; // by title: a fold stays as it is from one answer to the next
 
-async function requestFold({ row }, { request, examples, parameters }) {
+function requestBox(title, ...content) {
+  const ontoggle = ({ target }) => (openRequests[title] = target.open);
+  return html("details", { class: "request", open: Boolean(openRequests[title]) && "", ontoggle }, html("summary", {}, title), content);
+}
+
+async function judgeRequestFold(number) {
+  const request = await packedValueOrNull("requests", number);
+  const content = request ? [factList(Object.entries(request.settings)), await drawnMessages(request.messages)] : missing("This request is");
+  return requestBox("The judge's request", content);
+}
+
+async function requestFold({ row }, { request, tools, examples, parameters }) {
   const setup = await setupOf(row);
-  const lists = await Promise.all([examples, request].map((number) => (number === null ? [] : packedValueOrNull("requests", number))));
-  const settings = { ...setup, Parameters: parameters ?? setup.Parameters };
-  const labels = ["Model asked", "Endpoint", "API", "Parameters", "Tools", "Worked examples", "System prompt", request === null && "Prompt text"];
-  return html(
-    "details",
-    { class: "request", open: isRequestOpen && "", ontoggle: ({ target }) => (isRequestOpen = target.open) },
-    html("summary", {}, "Request"),
+  const lists = await Promise.all([tools, examples, request].map((number) => (number === null ? [] : packedValueOrNull("requests", number))));
+  const settings = { ...setup, Parameters: parameters ? [parameters, small(`The row's own are: ${setup.Parameters}.`)] : setup.Parameters };
+  const labels = ["Model asked", "Endpoint", "API", "Parameters", "Worked examples", "System prompt", request === null && "Prompt text"];
+  return requestBox(
+    "Request",
     request !== null && row.kind in NOT_SENT && note(NOT_SENT[row.kind]),
-    factList(labels.filter((label) => settings[label]).map((label) => [label, settings[label]])),
+    factList(labels.map((label) => [label, settings[label]])),
     lists.includes(null) ? missing("This request is") : await drawnMessages(lists.flat()),
   );
 }
 
 const drawnMessages = (messages, search) => Promise.all(messages.map((message) => drawnMessage(message, search)));
 
-async function drawnMessage({ title, parts, reasoning = [] }, search) {
+async function drawnMessage({ title, parts, reasoning = [], outcome, reason, why = [], remark }, search) {
   const thinking = await drawnParts(reasoning, search);
   const hasHit = reasoning.some(({ source }, n) => holds(search, source) || holds(search, thinking[n].textContent));
   return html(
@@ -202,6 +216,8 @@ async function drawnMessage({ title, parts, reasoning = [] }, search) {
     html("h4", {}, title),
     thinking.length > 0 && html("details", { class: "reasoning", open: hasHit && "" }, html("summary", {}, "Reasoning"), thinking),
     await drawnParts(parts, search),
+    small(remark),
+    outcome && html("div", { class: "try" }, html("p", {}, outcomeLabel(outcome), reason && ` · ${reason}`), await drawnParts(why, search)),
   );
 }
 

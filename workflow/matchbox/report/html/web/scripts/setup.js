@@ -35,6 +35,3 @@ function setupSection(row, facts, said) {
     factList([...asked, ...rest].map((label) => [label, shown(label)])),
   );
 }
-
-const factList = (facts) =>
-  html("dl", {}, facts.map(([label, text]) => [html("dt", {}, label), html("dd", { class: text.includes("\n") && "verbatim" }, text)]));
