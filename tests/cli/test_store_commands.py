@@ -166,3 +166,12 @@ def test_answers_from_an_address_that_is_gone_can_be_adopted(
     assert "entries  m" in command("store")
     requests = {"task": project.folder.parent / "asks.jsonl"}
     assert not Evaluation(Model(**moved), store, requests).missing()
+
+
+def test_reask_does_not_guess_which_of_two_revisions_is_served(project, endpoint, command, ask):
+    steps = [api_model(endpoint, f"step-{n}", model="m", revision=n) for n in "12"]
+    ask(steps[0]), ask(steps[1])
+    project.configure(models=steps)
+    with pytest.raises(MatchboxError, match="Set `frozen: true`"):
+        command("reask", "--model", "step-1")
+    assert not ask(steps[0])

@@ -85,6 +85,12 @@ def test_an_export_keeps_its_style_as_a_source(tmp_path, format):
     assert gather(path) == [render_png(equation, "dark") for equation in EQUATIONS]
 
 
+def test_a_picture_that_another_column_names_is_not_replaced_by_a_drawing(tmp_path):
+    write_jsonl(path := tmp_path / "set/mine.jsonl", [{"problem": "8-9=3", "image_path": "a.PNG"}])
+    with pytest.raises(MatchboxError, match="line 1: `image_path` names a picture"):
+        gather(path)
+
+
 def test_a_named_picture_that_is_missing_is_refused(tmp_path):
     save(tmp_path / "set/a.png", PNG)
     save(tmp_path / "set/image/b.jpg", JPEG)

@@ -12,6 +12,7 @@ from matchbox.core.user_files import Row, comparable_id, read_table
 
 ALIASES = {"equation": "problem"}
 DRAWN_LIST = "drawn.json"  # among a file's pictures: the ids of those that are ours
+_PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
 
 
 def read_puzzles(path: Path, max_moves: int | None = None) -> list[Puzzle]:
@@ -38,7 +39,15 @@ def embedded_pictures(path: Path, ids: set[str]) -> Iterator[tuple[str, bytes]]:
 
 def ids_without_picture(path: Path) -> set[str]:
     """The puzzles whose records neither name a picture nor hold one."""
-    return {_id(row) for row in _rows(path) if not _image(row)}
+    rows = [row for row in _rows(path) if not _image(row)]
+    for row in (row for row in rows if "image" not in row.fields):
+        for name, cell in row.fields.items():
+            if isinstance(cell, str) and cell.strip().lower().endswith(_PICTURE_SUFFIXES):
+                raise row.error(
+                    f"`{name}` names a picture that models would not see; rename it to `image`, "
+                    "or remove it to have pictures drawn"
+                )
+    return set(map(_id, rows))
 
 
 def puzzles_in_predictions(path: Path) -> list[Puzzle]:
