@@ -160,6 +160,6 @@ def test_a_fault_of_the_model_stops_it(endpoint, ask, status, kind, said, advice
 )
 def test_a_fault_of_one_item_fails_it_alone(endpoint, ask, fault):
     good = Response(message(text()))
-    endpoint.answer = lambda call: fault if call.prompt == "question 3" else good
-    assert [sample.id for sample in ask(5).samples() if not sample.reply] == ["3"]
+    endpoint.answer = lambda call: good if endpoint.calls[1:] else fault
+    assert sum(bool(sample.reply) for sample in ask(5, concurrency=1).samples()) == 4
     assert len(endpoint.calls) == 5

@@ -71,6 +71,8 @@ def test_tools_that_need_no_runner_are_taken(params):
         ({"params": {"seed": 42}, "seed_per_repeat": False}, {}, True),
         ({"params": {"seed": -1}}, {}, False),
         ({"params": {"temperature": 0}}, {}, True),
+        ({"extra_body": {"top_k": 1}}, {}, True),
+        ({"extra_body": {"options": {"seed": 4}}}, {}, True),
         ({"seed_per_repeat": False}, {}, False),
     ],
 )

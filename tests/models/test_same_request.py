@@ -6,11 +6,13 @@ import pytest
 
 import buying_job
 from endpoint import ANSWER, completion, in_turn, serving
+from in_process import Study
 from matchbox.config.model import Model
 from matchbox.core.errors import MatchboxError
-from matchbox.core.files import digest
+from matchbox.core.files import digest, read_json
 from matchbox.core.request import Picture, Request
 from matchbox.models.store.keys import ModelFolder, identity
+from matchbox.pipeline.closing import total_usd
 from project import api_model
 
 NO_CALLS = {"params": {"max_tokens": 9}, "price": {"input": 1, "output": 1}, "budget_usd": 0}
@@ -132,6 +134,16 @@ def test_a_raised_limit_keeps_the_finished_replies_if_asked(endpoint, evaluate, 
     assert "keep_finished" in capsys.readouterr().err
     assert texts({"max_tokens": 5}, keep_finished=True) == ["5"] * 4
     assert texts({"max_tokens": 50, "top_p": 0.5}, keep_finished=True) == ["50"] * 4
+
+
+def test_the_closing_total_counts_kept_replies_once(project, endpoint, monkeypatch):
+    monkeypatch.chdir(project.folder)
+    project.use_sums(12)
+    short = api_model(endpoint, price={"input": 0, "output": 20_000}, params={"max_tokens": 50})
+    longer = {"name": "longer", "model": "m", "params": {"max_tokens": 99}, "keep_finished": True}
+    study = Study(models=[short, short | longer]).run()
+    assert [study.score(name)["cost_usd"] for name in ("m", "longer")] == [12, 12]
+    assert total_usd(map(read_json, study.plan.costs())) == len(endpoint.calls) == 12
 
 
 def test_a_frozen_model_is_served_but_never_called(endpoint, evaluate):

@@ -37,6 +37,7 @@ NAME_THE_KEYS = (
 )
 TOKEN_LIMITS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
 _SEEDS = ("seed", "random_seed")  # the second is Mistral's
+_GREEDY = (("temperature", 0), ("top_k", 1), ("do_sample", False))
 # What a host's chat endpoint takes without an error, and without any effect.
 IGNORED_IN_CHAT = {
     "api.anthropic.com": ("reasoning_effort", "seed", "service_tier", "response_format"),
@@ -186,8 +187,12 @@ class Model(Section):
 
     @property
     def repeats_may_be_copies(self) -> bool:
+        """Whether they share a seed or are decoded greedily. Some APIs nest such settings."""
+        nested = [value for value in self.parameters.values() if isinstance(value, dict)]
         has_one_seed = bool(self._seeds()) and not self.own_seeds
-        return has_one_seed or self.parameters.get("temperature") == 0
+        has_one_seed |= any(each.get("seed") not in (None, -1) for each in nested)
+        pairs = (pair for each in (self.parameters, *nested) for pair in each.items())
+        return has_one_seed or any(pair in _GREEDY for pair in pairs)
 
     def shots_in(self, benchmark: str) -> int:
         return self.shots.get(benchmark, 0) if isinstance(self.shots, dict) else self.shots

@@ -16,8 +16,8 @@ _NEAR = 2  # differences; renaming one parameter makes two
 
 
 def cautions(store: Store, repeats: int, missing: Sequence[Request]) -> Iterator[str]:
-    if repeats > 1 and store.model.parameters.get("temperature") == 0:
-        yield f"at temperature 0, its {repeats} repeats may be copies of one reply"
+    if repeats > 1 and store.model.repeats_may_be_copies:
+        yield f"its {repeats} repeats may be copies of one reply, as at temperature 0 or one seed"
     if near := _near_match(store, missing):
         shown = _differences(public(plainest(store.own.asked)), public(plainest(near.asked)))
         apart = " and ".join(
