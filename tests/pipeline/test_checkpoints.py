@@ -105,6 +105,7 @@ SAME, LIVE = "a and b send the same requests", "a and b are different revisions 
     ("second", "refusal"),
     [
         ({}, SAME),
+        ({"base_url": "http://localhost:9/v1"}, SAME),
         ({"endpoint": "step-200"}, SAME),
         ({"endpoint": "step-200", "frozen": True}, None),
         ({"concurrency": 2, "provider": "Lab", "batch": True}, SAME),

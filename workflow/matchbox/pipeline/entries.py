@@ -116,7 +116,9 @@ def _sent(model: Model, repeats: int) -> Iterator[list[object]]:
     manner = [model.own_seeds and repeats > 1, model.conversation]
     yield ["stored", identity(model.asked), *manner]
     if not (model.frozen or model.address_is_unknown):  # `endpoint` is no part of what is sent
-        yield ["sent", identity(model.asked_at_url), *manner]
+        asked = model.asked_at_url
+        url = asked["endpoint"].replace("//localhost", "//127.0.0.1")
+        yield ["sent", identity(asked | {"endpoint": url}), *manner]
 
 
 def _prompts(model: Model) -> dict[str, bytes | None]:
