@@ -8,6 +8,9 @@ import pytest
 from batch_provider import providing
 from endpoint import error, wait_until
 from matchbox import cli
+from matchbox.pipeline.configuration import load_config
+from matchbox.pipeline.plan import Plan
+from matchbox.pipeline.supervisor import Supervisor
 from project import api_model
 
 LIMIT = {"max_tokens": 50}
@@ -73,6 +76,23 @@ def test_a_batch_that_the_config_has_dropped_is_cancelled_by_id_only_and_can_be_
     assert batches("collect").endswith(": 2 answers stored\n")
     assert len(evaluate(4, params={"max_tokens": 9}, frozen=True).missing()) == 2
     assert not endpoint.files
+
+
+def test_a_run_collects_a_batch_whose_settings_have_changed(
+    project, evaluate, endpoint, store, capsys, monkeypatch
+):
+    def end_of_a_run():
+        supervisor = Supervisor(Plan(load_config()), is_main_process=True, is_dry_run=True)
+        supervisor.succeed([])
+        return "".join(capsys.readouterr())
+
+    monkeypatch.chdir(project.folder)
+    monkeypatch.setattr(Supervisor, "_conclude", lambda *arguments: None)
+    evaluate(4, params={"max_tokens": 9}, batch=True, batch_wait_s=0)
+    project.configure(models=[api_model(endpoint, params=LIMIT)], store=str(store))
+    assert "not ended yet. Run `matchbox batches collect`" in end_of_a_run()
+    endpoint.release()
+    assert "4 answers stored" in end_of_a_run() and not list(store.glob("*/batches/*.json"))
 
 
 def test_what_cannot_be_done_is_said(batches, evaluate, endpoint, closed_port):

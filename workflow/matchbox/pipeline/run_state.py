@@ -22,6 +22,7 @@ from matchbox.core.progress import Progress, Unanswered
 
 if TYPE_CHECKING:
     from matchbox.config.model import Model, Retry
+    from matchbox.config.schema import Config
 
 _SETTINGS_FOLDER = "MATCHBOX_SETTINGS"
 # An evaluate job: the entry's name, the benchmark and the shard.
@@ -68,6 +69,15 @@ class RunState:
         }
         settings = {"models": entries, "retry": dict(retry), "budget_usd": budget_usd}
         write_json(self._settings_file(), settings)
+
+    def record_config(self, config: "Config") -> None:
+        write_json(self.folder / "config.json", _fingerprint(config))
+
+    def check_config(self, config: "Config") -> None:
+        """A cluster's job reads the config anew, and its answers would be mislabelled."""
+        path = self.folder / "config.json"
+        if path.exists() and read_json(path) != _fingerprint(config):
+            raise MatchboxError("the config was edited while this job was queued; run again")
 
     def settings(self, name: str) -> tuple["Model", "Retry"]:
         from matchbox.config.model import Model, Retry  # here, as a score job needs no pydantic
@@ -119,6 +129,12 @@ class RunState:
         if not self._settings_file().is_file():
             raise MatchboxError("the run that started this job has ended; run the workflow again")
         return read_json(self._settings_file())
+
+
+def _fingerprint(config: "Config") -> str:
+    """Prices are left out, since `price: auto` holds the day."""
+    prices: Any = {"models": {"__all__": {"price"}}, "judge": {"price"}}
+    return digest(config.model_dump(mode="json", exclude_unset=True, exclude=prices))
 
 
 @cache

@@ -45,6 +45,7 @@ class Supervisor:
         self._goes_on = False
         config = plan.config
         if not is_main_process:
+            self._state.check_config(config)
             self._state.hand_over(config.api_models, config.retry, config.budget_usd)
         elif not is_dry_run:
             try:
@@ -93,6 +94,8 @@ class Supervisor:
     def succeed(self, current: Collection[Path] | None) -> None:
         """`current` is every file of the results, if the run was asked for them all."""
         jobs, gaps = self._end(), self._state.unanswered()
+        if current is not None:
+            self._collect_dropped_batches(may_call=True)
         if rounds.is_another_due(self._plan.config, self._state):
             self._goes_on = True
         elif current is not None:
@@ -123,6 +126,7 @@ class Supervisor:
         if self._watcher is None and self._is_in_charge:
             if current_if_idle is not None:
                 self._mark_whose_results()
+                self._collect_dropped_batches(may_call=False)  # no name resolves at exit
                 self._conclude(current_if_idle, [], [])
             elif gaps := self._state.unanswered():
                 self._last_words = closing.incomplete(gaps)
@@ -142,8 +146,20 @@ class Supervisor:
             self._state.hand_over(config.api_models, config.retry, config.budget_usd)
         else:
             self._state.begin(config.api_models, config.retry, config.budget_usd)
+        self._state.record_config(config)
         self._state.announce(plan.evaluate_jobs())
         self._is_in_charge = True
+
+    def _collect_dropped_batches(self, *, may_call: bool) -> None:
+        config = self._plan.config
+        if any(config.store.glob("*/batches/*.json")):
+            from matchbox.models.batch.commands import (
+                collect_dropped,
+            )  # it loads the network's code
+
+            with suppress(MatchboxError):  # a damaged ticket, which its own job reports
+                for line in collect_dropped(config.store, config.api_models, may_call=may_call):
+                    say(f"note: {line}")
 
     def _mark_whose_results(self) -> None:
         """`matchbox eval` replaces its own results, and leaves those of a study alone."""

@@ -123,3 +123,22 @@ def open_batches(store: Path, models: Sequence[Model], retry: Retry) -> Iterator
                 names = tuple(dict.fromkeys(model.name for model in same))
                 caller = next(iter(same + near), None)
                 yield OpenBatch(folder, ticket, names, caller, retry, models)
+
+
+def collect_dropped(store: Path, models: Sequence[Model], *, may_call: bool) -> Iterator[str]:
+    """Collects the batches that no entry asks for any more, whose paid results would expire.
+
+    Yields how each stands. Only confirmed ones are looked at: another project's key may be needed
+    to find the rest.
+    """
+    for batch in open_batches(store, models, Retry(attempts=1)):
+        if batch.entries or not (batch.ticket.batch_id and batch.caller) or batch.caller.frozen:
+            continue
+        state = "not collected yet"
+        try:
+            state = batch.collect() if may_call else state
+        except MatchboxError as error:
+            state = str(error)
+        if batch.folder.ticket(batch.ticket.name).exists():
+            state = f"{state.rstrip('.')}. Run `matchbox batches collect` before its results expire"
+        yield f"{one_line(batch.id)} was sent under settings that no entry has now: {state}"
