@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from endpoint import ANSWER, USAGE, chunk, completion, error, in_turn, stream
+from endpoint import ANSWER, USAGE, Response, chunk, completion, error, in_turn, stream
 from matchbox.config.price import Price
 from matchbox.core.errors import MatchboxError
 from matchbox.core.files import replacing
@@ -332,6 +332,14 @@ def test_a_billed_reply_with_no_text_is_tried_once_more_and_then_kept(endpoint, 
     for _ in range(2):
         samples = list(evaluate(8, retry={"attempts": 6}).samples())
     assert len(endpoint.calls) == 16 and {s.reply.ending for s in samples} <= {"empty", "paused"}
+
+
+@pytest.mark.parametrize("form", [Response, stream])
+def test_so_is_a_bill_with_no_choices(endpoint, evaluate, form):
+    endpoint.answer = in_turn(form({"choices": [], "usage": USAGE}))
+    for _ in range(2):
+        samples = list(evaluate(8, retry={"attempts": 6}).samples())
+    assert len(endpoint.calls) == 16 and {sample.reply.ending for sample in samples} == {"empty"}
 
 
 @pytest.mark.parametrize("refuses", [True, False], ids=["refuses to count", "ignores it"])

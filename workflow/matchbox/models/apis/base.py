@@ -161,7 +161,8 @@ class Api(ABC):
         if draft.error:
             began = draft.has_begun or bool(draft.counts)
             return Fault(200, draft.error, usage, cut_off=began and not usage)
-        if streamed and not draft.finish_reason:
+        is_only_a_bill = usage and not (draft.has_begun or draft.pieces)
+        if streamed and not (draft.finish_reason or is_only_a_bill):
             cause = "the stream ended before the reply did"
             return Failure("transient", cause, usage=usage, cut_off=not usage)
         refusal = "".join(draft.refusal)

@@ -17,7 +17,7 @@ from matchbox.models.apis.base import (
     parts_of,
     takes_cache_breakpoints,
 )
-from matchbox.models.apis.fields import mapping, mappings, text_of
+from matchbox.models.apis.fields import mapping, mappings, read_usage, text_of
 
 _REASONING_FIELDS = ("reasoning_content", "reasoning")
 # The keys of a draft's pieces are these, alone or with a number.
@@ -81,7 +81,8 @@ class Chat(Api):
 
     def take_body(self, draft: Draft, body: Json) -> None:
         _take(draft, body, streamed=False)
-        if not body.get("choices"):
+        # With a bill and no error, it is an empty reply.
+        if not body.get("choices") and ("message" in body or not read_usage(draft.counts)):
             draft.error = draft.error or (body if "message" in body else "the reply had no choices")
 
     def take_event(self, draft: Draft, event: Json) -> None:
