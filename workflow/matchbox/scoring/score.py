@@ -21,7 +21,7 @@ from matchbox.scoring.stats import Count, ItemScore, wilson
 VoteGroups = Callable[[Sequence[str]], list[list[str]]]
 
 COPIES = (
-    "its repeats may be copies of each other, as they shared a seed or had a temperature of 0, "
+    "its repeats may be copies of each other, as they shared a seed or were decoded greedily, "
     "so it has no pass@k and no majority vote"
 )
 
