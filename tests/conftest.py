@@ -11,6 +11,7 @@ from endpoint import serving
 from matchbox.config.sandbox import SandboxSettings
 from matchbox.models.sandbox.python_tool import Sandbox, SandboxError
 from project import Project
+from warm_start import warm_variables
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -69,3 +70,10 @@ def endpoint():
 @pytest.fixture
 def project(tmp_path):
     return Project(tmp_path / "my project")
+
+
+@pytest.fixture
+def warm_start(monkeypatch):
+    """For a test that starts a run from its own process."""
+    for name, value in warm_variables().items():
+        monkeypatch.setenv(name, value)

@@ -3,7 +3,11 @@
 import multiprocessing
 
 FORKS = multiprocessing.get_context("forkserver")
-# Nothing of matchbox, so that a test may run an edited copy of it.
 FORKS.set_forkserver_preload(
-    ["pytest", "snakemake.cli", "snakemake.workflow", "pandas", "pydantic", "openai"]
+    [
+        "pytest",
+        "matchbox.models.batch.runner",
+        "matchbox.models.evaluation",
+        "matchbox.pipeline.plan",
+    ]
 )

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import yaml
 
-from warm_start import run_snakemake
+from warm_start import warm_variables
 
 CHECKOUT = Path(__file__).parents[1]
 BASELINES = [{"name": name, "baseline": name} for name in ("pixel-solver", "random")]
@@ -43,6 +43,7 @@ class Project:
         self.folder = folder
         self.results = folder / "results"
         self.checkout = CHECKOUT
+        self.has_own_code = False
         self.timeout_s = 300
         self.config = {"retry": {"backoff_s": 0.01}}
         (folder / "config").mkdir(parents=True)
@@ -73,17 +74,16 @@ class Project:
     def snakemake_command(self):
         return [sys.executable, "-m", "snakemake", "-s", self.checkout / "Snakefile", "--cores=8"]
 
-    def snakemake(self, *arguments, status=0, env=None, cold=False):
-        """Warm runs share one hash seed, so a test of what reruns should begin `cold`."""
-        command = [*self.snakemake_command, *arguments]
-        if cold:
-            return self.execute(*command, status=status, env=env)
-        words, environment = list(map(str, command[3:])), os.environ | (env or {})
-        ended = run_snakemake(words, self.folder, environment, self.timeout_s)
-        return Run(*ended).ended_with(status)
+    def snakemake(self, *arguments, **options):
+        return self._run(*self.snakemake_command, *arguments, **options)
 
     def matchbox(self, *arguments, **options):
-        return self.execute(sys.executable, "-m", "matchbox", *arguments, **options)
+        return self._run(sys.executable, "-m", "matchbox", *arguments, **options)
+
+    def _run(self, *command, status=0, env=None, cold=False):
+        """Warm runs share one hash seed, so a test that compares two runs makes one `cold`."""
+        warm = {} if cold or self.has_own_code else warm_variables()
+        return self.execute(*command, status=status, env=warm | (env or {}))
 
     def write(self, name, text):
         (path := self.folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -98,7 +98,7 @@ class Project:
 
     def use_own_checkout(self):
         """A copy of the code, to edit. Returns its library."""
-        self.checkout = self.folder.parent / "checkout"
+        self.checkout, self.has_own_code = self.folder.parent / "checkout", True
         for folder in ("workflow", "profiles", "data", "envs"):
             unneeded = shutil.ignore_patterns("responses", "downloads")
             shutil.copytree(CHECKOUT / folder, self.checkout / folder, ignore=unneeded)

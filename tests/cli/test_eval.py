@@ -62,7 +62,7 @@ def test_a_setting_that_we_cannot_honour_is_refused():
         config_of("--model", "m", "--dataset-args", '{"arxivmath": {"few_shot_random": true}}')
 
 
-def test_run_takes_run_tasks_keys_and_its_records_score_again(project, endpoint):
+def test_run_takes_run_tasks_keys_and_its_records_score_again(project, endpoint, warm_start):
     endpoint.answer = lambda call: completion(r"\boxed{2}")
     project.write("qa/spring.csv", "question,answer\n1 + 1?,2\n2 + 2?,4\n3 + 3?,6\n")
     project.write("qa/autumn.csv", "question,answer\n0 + 2?,2\n")

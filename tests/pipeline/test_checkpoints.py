@@ -26,7 +26,7 @@ def weights(solved):
 
 
 def test_checkpoints_outlive_the_results_keep_their_sets_and_leave_no_empty_row(
-    project, endpoint, monkeypatch
+    project, endpoint, monkeypatch, warm_start
 ):
     monkeypatch.chdir(project.folder)
     project.use_sums(4)

@@ -3,7 +3,7 @@ from functools import partial
 
 
 def test_the_default_run_needs_nothing_and_a_second_does_nothing(project):
-    lines = project.matchbox("run").output.splitlines()
+    lines = project.matchbox("run", cold=True).output.splitlines()
     assert len(lines) <= 50 and lines[-1] == "The report is results/report.html"
     assert any("pixel-solver" in line and "100/100" in line for line in lines)
     assert project.score("pixel-solver")["level_correct"] == dict.fromkeys("1234", 25)

@@ -87,7 +87,7 @@ def test_a_reviewer_with_the_store_and_the_config_and_no_variable_rebuilds_every
     maths = {"source": "sums.csv", "repeats": 2}
     project.configure(models=[in_variable, by_default], arxivmath=maths)
     variables = {"LAB": endpoint.root, "LAB_KEY": "one", "BASE_URL": endpoint.url, "API_KEY": "two"}
-    project.snakemake(env=variables)
+    project.snakemake(env=variables, cold=True)
     assert project.score("b-2", "arxivmath")["correct"] == 6 and len(endpoint.take_calls()) == 18
 
     reviewer = Project(tmp_path / "reviewer")
@@ -148,7 +148,7 @@ def test_after_random_edits_a_rerun_equals_a_run_from_nothing(project, endpoint,
         lambda: shutil.rmtree(project.folder / ".snakemake", ignore_errors=True),
     ]
     chance.shuffle(edits)
-    project.snakemake()
+    project.snakemake(cold=True)
     for turn in range(3):
         for edit in edits[turn::3]:
             edit()
