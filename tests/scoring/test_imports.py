@@ -51,6 +51,15 @@ def table(tmp_path, *records):
     return path
 
 
+@pytest.mark.parametrize("name", ["gone.json", "gone.csv", "predictions/m/gone.jsonl"])
+def test_a_broken_link_among_the_answers_is_refused(tmp_path, name):
+    table(tmp_path, {"id": "q1", "response": "2"})
+    (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / name).symlink_to("elsewhere")
+    with pytest.raises(MatchboxError, match=f"{name}: it is a link to elsewhere"):
+        imports_of("import_results", [tmp_path], "arxivmath")
+
+
 def check_harness(path):
     first = imported(path).records[0]
     assert (first.response_raw, first.reasoning) == (r"It is \boxed{2}", "think")

@@ -81,6 +81,9 @@ def is_harness_output(file: Path) -> bool:
 
 
 def _files_of(setting: str, path: Path) -> list[Path]:
+    for file in path.rglob("[!.]*") if path.is_dir() else ():
+        if file.suffix.lower() in (*_ANSWERS, *_TABLES) and not file.exists():
+            raise MatchboxError(f"{file}: it is a link to {file.readlink()}, which is missing")
     if files := [path] if path.is_file() else _harness_files(path) or _files_in(path):
         return files
     raise MatchboxError(f"{setting}: {path} is no file, nor a folder with files of answers")

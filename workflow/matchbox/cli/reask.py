@@ -69,7 +69,7 @@ def main(options: Namespace) -> int:
 
 def _may_use(model: Model, entry: Entry, entries: Mapping[str, Model]) -> bool:
     """Rows with other examples or tools keep their answers in one folder, and share none."""
-    if not any(each.conversation for each in entries.values()):
+    if not any(each.conversation_settings for each in entries.values()):
         return True
     name, benchmark = entry.bought_by()
     buyer = entries.get(name or "", model)

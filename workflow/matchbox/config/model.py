@@ -213,7 +213,7 @@ class Model(Section):
         return self.max_turns if self.tools else min(answers, self.max_turns)
 
     @property
-    def conversation(self) -> Json:
+    def conversation_settings(self) -> Json:
         """Those of the conversation's keys that have an effect. It is empty for a plain entry."""
         given = {key: getattr(self, key) for key in CONVERSATION_KEYS}
         if isinstance(self.shots, dict):

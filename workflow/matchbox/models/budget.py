@@ -387,6 +387,6 @@ def _noted_uses(store: Path) -> Iterator[tuple[str, str, str]]:
 
 def _variant(model: Model) -> str:
     """A hash of the entry's keys that change its requests, but not its folder."""
-    if model.conversation:
-        return digest([model.prompts, model.conversation])[:8]
+    if model.conversation_settings:
+        return digest([model.prompts, model.conversation_settings])[:8]
     return digest(model.prompts)[:8] if model.prompts else ""

@@ -43,7 +43,7 @@ def probe(model: Model, config: Config, *, with_image: bool) -> list[Finding]:
     findings = _first_turn(model.model_copy(update=_ONE_TURN), config, with_image)
     if model.tools and findings[0].passed:
         findings += _tool_round_trip(with_tool, config, conversation)
-    elif model.conversation and findings[0].passed:
+    elif model.conversation_settings and findings[0].passed:
         findings += _second_turn(model, config)
     return findings
 

@@ -245,7 +245,7 @@ class Evaluation:
         self, items: list[tuple[_Place, Request]]
     ) -> list[tuple[Sample, _Gap | None, list[Lookup]]]:
         replayed: list[tuple[Sample, _Gap | None, list[Lookup]]] = []
-        is_plain = not self._model.conversation
+        is_plain = not self._model.conversation_settings
         for place, request in items:
             session, transcript = Session(self.store, self._status), Transcript()
             id, repeat, task = request.id, place.repeat, place.task

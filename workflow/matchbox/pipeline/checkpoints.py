@@ -139,7 +139,9 @@ def _frozen(model: Model) -> Json:
 
 
 def _checkpoint(model: Model) -> str:
-    return digest([identity(model.asked), model.prompts, *filter(None, [model.conversation])])
+    return digest(
+        [identity(model.asked), model.prompts, *filter(None, [model.conversation_settings])]
+    )
 
 
 def _place(model: Model) -> tuple[float, str, str]:

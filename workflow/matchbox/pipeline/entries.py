@@ -57,7 +57,7 @@ def model_info_of(model: Model, config: Config) -> ModelInfo:
         return typed(ModelInfo, shown | {"kind": "baseline", "model": model.baseline})
     # With no variable set, only the store knows at which address the model was asked.
     asked = Sources(config.store, model).own.asked
-    shown |= model.conversation | {"shots": 0}  # which goes by benchmark
+    shown |= model.conversation_settings | {"shots": 0}  # which goes by benchmark
     return typed(ModelInfo, shown | {"kind": "model"} | public(asked))
 
 
@@ -113,7 +113,7 @@ def _refuse_copies(entries: Iterable[Entry], models: Iterable[Model], repeats: i
 
 def _sent(model: Model, repeats: int) -> Iterator[list[object]]:
     """All but the prompt that can tell two entries' requests apart, as stored and as sent now."""
-    manner = [model.own_seeds and repeats > 1, model.conversation]
+    manner = [model.own_seeds and repeats > 1, model.conversation_settings]
     yield ["stored", identity(model.asked), *manner]
     if not (model.frozen or model.address_is_unknown):  # `endpoint` is no part of what is sent
         asked = model.asked_at_url

@@ -185,7 +185,9 @@ def _same_entries(model: Model, config: Config) -> list[Model]:
     named = [other for other in others if other.name.lower() == model.name.lower()]
     weights = [other for other in others if served_at(other) & served_at(model)]
     settings = [other for other in weights if identity(other.asked) == identity(model.asked)]
-    settings = [other for other in settings if other.conversation == model.conversation] or settings
+    settings = [
+        other for other in settings if other.conversation_settings == model.conversation_settings
+    ] or settings
     live = [other for other in weights if not other.frozen]
     return named or settings or live or weights
 

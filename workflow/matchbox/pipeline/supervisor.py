@@ -153,9 +153,8 @@ class Supervisor:
     def _collect_dropped_batches(self, *, may_call: bool) -> None:
         config = self._plan.config
         if any(config.store.glob("*/batches/*.json")):
-            from matchbox.models.batch.commands import (
-                collect_dropped,
-            )  # it loads the network's code
+            # Imported here, as it loads the network's code.
+            from matchbox.models.batch.commands import collect_dropped
 
             with suppress(MatchboxError):  # a damaged ticket, which its own job reports
                 for line in collect_dropped(config.store, config.api_models, may_call=may_call):

@@ -83,7 +83,7 @@ class Api(ABC):
         self._has_flex_discount = model.has_flex_discount
 
     @abstractmethod
-    def conversation(self, request: Request) -> Json:
+    def message_fields(self, request: Request) -> Json:
         """The body's fields for the system prompt and the messages."""
 
     @abstractmethod
@@ -104,7 +104,7 @@ class Api(ABC):
 
     @abstractmethod
     def native(self, draft: Draft) -> list[Json]:
-        """What `conversation` must send back verbatim. Empty if the text and calls say it all."""
+        """What `message_fields` must send back verbatim. Empty if the text and calls say it all."""
 
     def headers(self) -> dict[str, str]:
         if not (key := self.credentials.key):
@@ -120,7 +120,7 @@ class Api(ABC):
 
     def fields(self, request: Request, params: Json) -> Json:
         """The body of a call that is not streamed, with `params` over the model's."""
-        fields = self.conversation(request) | {"model": self.model.model or self.model.name}
+        fields = self.message_fields(request) | {"model": self.model.model or self.model.name}
         fields |= self.credentials.parameters | params
         fields.pop("stream_options", None)
         if request.tools:  # beside any that the provider runs itself

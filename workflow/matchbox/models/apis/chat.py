@@ -27,7 +27,7 @@ _MESSAGE, _CALL, _DETAIL = "message", "call", "detail"
 class Chat(Api):
     path = "/chat/completions"
 
-    def conversation(self, request: Request) -> Json:
+    def message_fields(self, request: Request) -> Json:
         marks = cache_marks(request.messages, ("user", "assistant"))
         turns: list[Json] = []
         if self.model.system:

@@ -27,7 +27,7 @@ class Messages(Api):
     def query(self) -> dict[str, str]:
         return {}
 
-    def conversation(self, request: Request) -> Json:
+    def message_fields(self, request: Request) -> Json:
         marks = cache_marks(request.messages, ("user", "assistant", "tool"))
         # A mark may not be shorter-lived than a later one, so all follow the entry's own.
         cache = self.model.parameters.get("cache_control") or {"type": "ephemeral"}

@@ -26,7 +26,7 @@ class Responses(Api):
             del fields["store"]
         return fields
 
-    def conversation(self, request: Request) -> Json:
+    def message_fields(self, request: Request) -> Json:
         # Only input parts take a mark, and an assistant's parts are output.
         marks = cache_marks(request.messages, ("user",))
         items: list[Json] = []

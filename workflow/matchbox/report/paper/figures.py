@@ -35,7 +35,7 @@ _FILLS = {
     "false_equation": ("#a0a0a0", ""),
     "illegal_move": ("#e0e0e0", ""),
     "illegible": ("#a0a0a0", "||||||"),
-    "undecided": ("#e0e0e0", "......"),
+    "undecided": ("#e0e0e0", "\\" * 6),
     "no_answer": ("white", "//////"),
     "truncated": ("white", "xxxxxx"),
     "refused": ("white", "------"),
