@@ -69,8 +69,8 @@ def test_a_label_stands_by_its_own_point_or_has_a_line_to_it(tab, study, width):
         for own, label, leader in zip(dots, labels, leaders, strict=True):
             nearest_other = min(gap(label, dot) for dot in dots if dot is not own)
             assert nearest_other > 12 and (leader or gap(label, own) < 10)
-        assert chart.locator(".chart-key").is_visible() == (width == 390)
-    assert len(charts) == 10
+    keyed = [chart.locator(".chart-key").is_visible() for chart in charts]
+    assert len(charts) == 10 and all(keyed) == (width == 390)
     assert tab.page.evaluate("document.documentElement.scrollWidth") <= width
 
 

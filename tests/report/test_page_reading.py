@@ -87,11 +87,11 @@ def test_a_long_judges_reply_is_shown_whole_with_the_judges_name(tab, study):
 def test_a_judge_that_was_unclear_or_never_reached_and_an_override_say_so(tab, study):
     card = tab.open(study, answer("sums/2", "small")).text(".card")
     assert "judge-2026, gave no clear verdict" in card and "Hard to say." in card
-    assert "never reached" in tab.open(study, answer("sums/3", "small")).text(".review")
+    assert "never reached" in tab.go(answer("sums/3", "small")).text(".review")
     assert "did not finish" in tab.go(answer("sums/3", "large-low")).text(".review")
-    card = tab.open(study, answer("sums/4", "small")).text(".card")
+    card = tab.go(answer("sums/4", "small")).text(".card")
     assert "checked by sum" in card and "file of corrections. The rules said: undecided" in card
-    tab.open(study, "#answers?task=arxivmath&by=override&outcome=not_correct").click(FIRST)
+    tab.go("#answers?task=arxivmath&by=override&outcome=not_correct").click(FIRST)
     assert "The rules said: correct" in tab.text(".review") and "lucky guess" in tab.text(".card")
 
 
@@ -129,19 +129,19 @@ def test_an_open_answer_shows_what_the_endpoint_was_sent(tab, endpoint, tmp_path
     sent = next(call for call in endpoint.calls if call.body["seed"] == 8)
     assert "Zq7Lm2xP" not in page_text(tmp_path)
 
-    tab.open(tmp_path, answer("a", "m", 2, "sums")).click(".reply .request summary")
-    shown = facts_in(tab, ".reply .request")["Parameters"]
+    tab.open(tmp_path, answer("a", "m", 2, "sums")).click(".of-row summary")
+    shown = facts_in(tab, ".of-row")["Parameters"]
     assert shown.startswith("max_tokens 100, seed 8, temperature 0, tenant ")
     assert "sent with max_tokens 900, seed 8" in tab.text(".said + small")
-    description, schema, prompt = tab.texts(".reply .request pre")
+    description, schema, prompt = tab.texts(".of-row pre")
     (tool,) = (each["function"] for each in sent.body["tools"])
     assert (description, json.loads(schema)) == (tool["description"], tool["parameters"])
     assert prompt == sent.prompt
     assert "rejected by the judge" in tab.text(".try") and tab.text(".try").count("Hm.") == 6000
 
     judged = next(c for c in endpoint.calls if c.body["model"] == "judge" and '"3"' in c.prompt)
-    assert tab.click(".card .request summary").text(".card .request pre") == judged.prompt
-    settings = facts_in(tab, ".card .request")
+    assert tab.click(".of-judge summary").text(".of-judge pre") == judged.prompt
+    settings = facts_in(tab, ".of-judge")
     assert (settings["System prompt"], settings["Parameters"]) == (judged.system, "seed 1")
 
 
@@ -159,8 +159,9 @@ def test_an_open_answer_shows_its_rows_prompt(tab, study):
 
 def test_each_repeat_shows_its_own_order_of_choices_its_gold_and_its_picture_in_place(tab, study):
     orders = set()
+    tab.open(study, answer("trees/0", "small", 1, "trees")).click(".request summary")
     for repeat in range(3):
-        tab.open(study, answer("trees/1", "small", repeat + 1, "trees")).click(".request summary")
+        tab.go(answer("trees/1", "small", repeat + 1, "trees"))
         shown = for_repeat(QUESTIONS[1], repeat).fields
         for place in (".question", ".message"):
             assert re.findall("oak|elm|ash|fir", tab.text(place)) == shown["choices"]
@@ -226,6 +227,12 @@ def test_odd_names_and_long_replies_stay_whole_and_text(tab, results):
     assert tab.count("[onerror]") == 0
     tab.click("#close").choose("slice.level", "L4").click(FIRST).click("text=Show all")
     assert tab.page.locator(".said pre").text_content() == LONG_REPLY
+
+
+def test_a_list_keeps_its_line_breaks_and_no_sign_reverses_digits(tab, tmp_path):
+    page_of(tmp_path, problem_row("m", [["+ 30\n> 5\n  - inner\n+ \u202e21"]] * 2))
+    shown = tab.open(tmp_path, "#answers").click(FIRST).text(".said .rendered")
+    assert re.split("\n+", shown.strip()) == ["+ 30", "> 5", "- inner", "+ [U+202E]21"]
 
 
 @pytest.fixture

@@ -77,6 +77,7 @@ def test_accents_dashes_quotes_and_a_problems_source_match(tab, study):
         assert tab.text(".excerpt mark") == marked
     assert tab.search("α = β").text("#count") == "No answer matches."
     assert tab.search("2601.00007").texts(IDS) == ["2026-03 · sums/7"] * 3
+    assert tab.search("2026–03").text(".excerpt") == "In the subset's name: 2026-03"
 
 
 def test_an_id_gives_its_item_alone_and_can_still_be_searched_as_text(tab, study):

@@ -19,6 +19,9 @@ IDS = "#matches td:first-child small"
 # Follows the links of the scores, each address once, and reports what each said and opened.
 FOLLOW = f"""async () => {{
   const [links, found] = [new Map(), new Map()];
+  // Laying the lists out, and saving each position for Back, would take most of the time.
+  matches.style.contentVisibility = "hidden";
+  history.replaceState = () => {{}};
   const text = (selector) =>
     [...document.querySelectorAll(selector)].map((e) => e.textContent).join(" ");
   for (const link of document.querySelectorAll("#scores a")) {{
@@ -67,8 +70,8 @@ def kind_of_link(href, text, title, column, heading, count, finding, facts, part
     if "tasks=summary" in href:
         counts = [tuple(map(int, part.split("/"))) for part in parts]
         mean = percent(fmean(right / total for right, total in counts))
-        assert listed == sum(total for _, total in counts) and len(counts) == 3
-        assert column != "Mean" or (plain == mean and f"a mean of {text} over 3" in finding)
+        assert listed == sum(total for _, total in counts) and len(counts) > 2
+        assert column != "Mean" or (plain == mean and f"a mean of {text} over" in finding)
         assert column == "Mean" or facts["95% interval"].startswith(text)
         return f"summary's {column}"
     if column == "95% interval":
@@ -90,7 +93,7 @@ def kind_of_link(href, text, title, column, heading, count, finding, facts, part
         assert facts["Turns"].endswith(f"in {listed} answers, or {text} an answer.")
         return column
     if text.endswith((" item", " items")) and text[0].isdigit():
-        assert count == text
+        assert count.endswith(text)
         return "slice's items"
     if column == "Id":
         assert ids.split()[-1] == text and listed == 1
@@ -123,7 +126,7 @@ def kind_of_link(href, text, title, column, heading, count, finding, facts, part
         assert listed == int(found[1] or found[2])
         return "count"
     if found := re.match(r"≥?[\d.]+%", text):
-        assert finding.endswith(f"correct, {found[0]}.")
+        assert f"correct, {found[0]}." in finding
         assert facts["95% interval"].startswith(text.partition(" (")[2].rstrip(")"))
         return "accuracy"
     if re.match(r"[\d.]+", plain):

@@ -385,3 +385,10 @@ def test_a_partly_unknown_cost_is_a_lower_bound_and_off_the_frontier():
     leaderboard = board(marked("m", "11", row=PRICED, amend=unpriced))
     assert lines(leaderboard.table)[0]["Cost"] == "≥$0.20"
     assert cost_chart(leaderboard).lines["frontier"] == []
+
+
+def test_an_import_brings_no_pictures_into_a_task_that_has_none():
+    imported = marked("theirs", "10", row={"kind": "imported"}, pictures="unknown")
+    assert "pictures" not in board(marked("ours", "10"), imported).table.introduction
+    beside = board(*(marked(name, "10", pictures="generated") for name in "ab"), imported)
+    assert beside.marks["theirs"].setup == ("unknown pictures",)

@@ -24,7 +24,7 @@ from matchbox.core.wording import counted, dollars, rounded
 from matchbox.report.html.packs import PageData
 from matchbox.report.html.pictures import data_url
 from matchbox.report.html.typesetting import answer_html, label_html, prose_html, shown_text
-from matchbox.report.tables.provenance_words import NONE_SENT, parameters
+from matchbox.report.tables.provenance_words import NONE_SENT, moment, parameters
 from matchbox.scoring.ranking import Row
 from matchbox.scoring.records import Record
 
@@ -122,6 +122,7 @@ class AnswerPacker:
                 ("the problem", shown_text(label)),
                 ("the problem", view.label.source),
                 *_searched("the key", gold),
+                ("the subset's name", item.slices.get("subset", "")),
             ]
             self._items[key] = self._data.items.add(
                 {"question": question, "key": gold, "searched": _distinct(texts)}
@@ -139,7 +140,7 @@ class AnswerPacker:
         more = {"thinking": thinking.strip(), "parts": parts, "turns": turns}
         self._data.typeset.add(rendered | more)
         said_earlier = [
-            p for turn in turns for p in turn["reasoning"] + turn["parts"] + turn["why"]
+            p for turn in turns for p in turn["reasoning"] + turn["parts"] + turn["judged"]
         ]
         searched = [*_searched("the answer", parts), *_searched("an earlier turn", said_earlier)]
         shown = {name: shown_text(html or "") for name, html in rendered.items()}
@@ -169,12 +170,12 @@ class AnswerPacker:
             turns = turns[:-1] if record.response_raw is not None else turns
         outcomes = dict(zip(record.earlier_tries, record.outcome_by_turn, strict=False))
         for place, entry in enumerate(turns, 1):
-            judged = [Prose(entry.judge_reply, "The judge's reply")] if entry.judge_reply else []
+            judged = [Prose(entry.judge_reply)] if entry.judge_reply else []
             is_reply = entry.role == "assistant"
             yield self._parts.of_turn(entry) | {
                 "outcome": outcomes.get(place),
                 "reason": entry.reason,
-                "why": self._parts.of(judged),
+                "judged": self._parts.of(judged),
                 "remark": _later_params(row, record, entry.params) if is_reply else None,
             }
 
@@ -298,7 +299,7 @@ def _facts(row: Row, record: Record) -> Iterator[str]:
     labelled = {
         "finish:": record.finish_reason,
         "served by": record.served_model,
-        "by the person": record.person,
-        "at": record.answered_at,
+        "by": record.person,
+        "at": record.answered_at and moment(record.answered_at),
     }
     yield from (f"{label} {value}" for label, value in labelled.items() if value)

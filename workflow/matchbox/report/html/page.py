@@ -5,7 +5,7 @@ import json
 from base64 import b64encode
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil, floor, log10
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,7 +18,7 @@ from matchbox import __version__
 from matchbox.core import wording
 from matchbox.core.files import Json, replacing
 from matchbox.core.reply import TOKEN_COUNTS
-from matchbox.core.table import Answers, Items
+from matchbox.core.table import Answers, Items, Table
 from matchbox.report.html.lists import pack_tasks
 from matchbox.report.html.packs import BESIDE, PageData
 from matchbox.report.html.setups import Setups
@@ -54,7 +54,7 @@ def write_page(results: Results, path: Path) -> list[Path]:
             .get_template("report.html")
             .generate(
                 results=results,
-                summary=summary and summary.table,
+                summary=summary and _mean_first(summary.table),
                 comparisons=list(comparisons(results)),
                 index={
                     "tasks": tasks,
@@ -78,6 +78,12 @@ def write_page(results: Results, path: Path) -> list[Path]:
         ):
             file.writelines(pieces)
     return files
+
+
+def _mean_first(summary: Table) -> Table:
+    """Behind many tasks, or on a phone, the mean would be out of sight."""
+    names, *tasks, mean, interval = summary.columns
+    return replace(summary, columns=[names, mean, interval, *tasks])
 
 
 def _summary_entry(summary: Summary) -> Json:

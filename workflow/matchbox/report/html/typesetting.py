@@ -9,7 +9,7 @@ import pyromark
 from math_core import LatexError, LatexToMathML
 
 from matchbox.benchmarks.parts import Formula, Prose, Written
-from matchbox.core.wording import one_line
+from matchbox.core.wording import code_point, one_line
 
 LONGEST_FORMULA = 4000
 _SCROLLS_FROM = 30  # characters; a shorter formula fits any screen
@@ -130,6 +130,7 @@ _ANY_TAG = re.compile("<[^>]*>")
 _OPEN, _CLOSE, _MARKER, _MARKER_END = "\ue000\ue001\ue002\ue003"
 _HIDDEN = {sign: chr(0xE004 + number) for number, sign in enumerate("<[>&*_#=-")}
 _UNSHOWABLE = re.compile("[\ue000-\ue00c\ud800-\udfff\0]")
+_REVERSING = re.compile("[\u202d\u202e]")  # these would show 21 as 12
 _STAND_IN = re.compile(rf"{_OPEN}(\d+){_CLOSE}")
 # Markdown would take each of these for markup and drop it, where it is more likely a part of a sum.
 _SIGNS = re.compile(
@@ -179,7 +180,8 @@ def _markdown(text: str) -> str:
     # A table drops the cells that its heading has no place for, as when one holds |x|.
     if "<table>" in html and _letters(html) < _letters(plain := _WITHOUT_TABLES.html(text)):
         html = plain
-    return _REPEATED_MARKER.sub(shown, html)
+    # An item keeps its line breaks, so Markdown's own at its end would show as a blank line.
+    return _REPEATED_MARKER.sub(shown, html).replace("\n</li>", "</li>")
 
 
 def _letters(html: str) -> int:
@@ -222,7 +224,7 @@ def _span_html(found: re.Match[str], displayed: bool) -> str:
 
 
 def _showable(text: str) -> str:
-    return _UNSHOWABLE.sub("\ufffd", text)
+    return _REVERSING.sub(lambda found: code_point(found[0]), _UNSHOWABLE.sub("\ufffd", text))
 
 
 def label_html(label: Written) -> str:

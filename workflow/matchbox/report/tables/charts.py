@@ -16,6 +16,10 @@ from matchbox.scoring.ranking import Row
 _LOGARITHMIC_FROM = 30  # the ratio of the highest value to the lowest
 _LONGEST_CATEGORY = 24
 _MARKS = "Bars are 95% intervals. A hollow point is an incomplete row, which could score higher."
+_FRONTIER = (
+    "The frontier joins the complete rows that no other complete row beats on both cost and "
+    "accuracy."
+)
 
 
 @dataclass(frozen=True)
@@ -60,14 +64,15 @@ def cost_chart(board: Leaderboard) -> Chart | None:
     ]
     logarithmic = _spans_orders(costs)
     unknown = " So is one whose cost is partly unknown." * any(row.unpriced for row in rows)
+    frontier = _frontier(points)
+    line = _FRONTIER if frontier else "No row is complete, so there is no frontier."
     return Chart(
         "cost",
         "Accuracy against cost",
-        "The frontier joins the complete rows that no other complete row beats on both cost and "
-        f"accuracy. {_MARKS}{unknown}",
+        f"{line} {_MARKS}{unknown}",
         f"Cost of {'one repeat' if by_pass else 'the task'}{' (log scale)' * logarithmic}",
         points,
-        {"frontier": _frontier(points)},
+        {"frontier": frontier},
         logarithmic,
         unit="$",
         stepped=True,

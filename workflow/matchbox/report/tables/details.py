@@ -139,7 +139,8 @@ def conversation_table(board: Leaderboard) -> Table | None:
     order = [MODEL, "Correct by", "Reprompted", "Used a tool", "Tool calls", "Turns"]
     columns.sort(key=lambda column: list(map(column.name.startswith, order)).index(True))
     tries = (
-        "A try is a reply with no tool call, after any feedback or reprompt. The first had none."
+        "A try is a reply that calls no tool. Feedback starts the next try, and so does a "
+        "reprompt, which can give a row one more try than its feedback allows."
     )
     return Table(
         "Conversations",

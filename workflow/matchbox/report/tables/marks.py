@@ -101,7 +101,9 @@ def _shared_facets(rows: Sequence[Row]) -> Iterator[Facet]:
     rows = [row for row in rows if row.kind != "people"]
     yield _prompts(rows)
     for key, noun in (("pictures", "pictures"), ("scoring", "rule")):
-        yield {name: f"{value} {noun}" for name, value in _values(rows, key).items()}
+        # An import's pictures are unknown even in a task that has none.
+        if set((values := _values(rows, key)).values()) != {"unknown"}:
+            yield {name: f"{value} {noun}" for name, value in values.items()}
     asked = [row for row in rows if row.kind == "model"]
     systems = _briefly(_values(asked, "system"), "system “", "”")
     yield {row.model: systems.get(row.model, _NO_SYSTEM) for row in asked}

@@ -1,6 +1,7 @@
 """Where a row came from, in words."""
 
 import json
+import re
 
 from matchbox.core.files import Json
 from matchbox.scoring.ranking import Row
@@ -22,7 +23,7 @@ def provenance(row: Row) -> dict[str, str]:
     absent = NOT_RECORDED if row.kind in ("imported", "people") else NONE_SENT
     series, served = known.get("series"), ", ".join(known["served_models"])
     judge = known.get("judge")
-    times = dict.fromkeys(filter(None, [known["first_answer"], known["last_answer"]]))
+    times = dict.fromkeys(map(moment, filter(None, [known["first_answer"], known["last_answer"]])))
     of_a_model = {
         "Endpoint": known["endpoint"] or NOT_RECORDED,
         "API": known["api"],
@@ -72,6 +73,11 @@ def provenance(row: Row) -> dict[str, str]:
     return {label: str(value) for label, value in words.items() if value is not None}
 
 
+def moment(time: str) -> str:
+    """To the minute, if it is in UTC. An imported time can have any form."""
+    return re.sub(r"T(\d\d:\d\d):[\d.]+(?:\+00:00|Z)$", r" \1 UTC", time)
+
+
 def _named(name: str | None) -> str:
     return NOT_RECORDED if name in (None, "unknown") else str(name)
 
@@ -89,7 +95,8 @@ def _why_no_text(prompt: str | None) -> str:
 
 
 def parameters(params: Json | None) -> str:
-    return ", ".join(f"{k} {json.dumps(v, ensure_ascii=False)}" for k, v in (params or {}).items())
+    given = sorted((params or {}).items())
+    return ", ".join(f"{name} {json.dumps(value, ensure_ascii=False)}" for name, value in given)
 
 
 def _price(price: Json | None) -> str | None:

@@ -42,13 +42,14 @@ async function answerListing(state) {
   const own = rows.filter(({ model }) => model === state.model);
   if (state.model && !own.length) throw new UnknownAddress(`${state.task ? tasks[0].title : "This report"} has no model “${state.model}”.`, choices);
   const standings = own.length === 1 && (await packedValue("lists", own[0].task.standings));
-  const hasTurns = own.length > 0 && answers.some((answer) => answer.traits.turns && own.includes(answer.row));
+  const owned = answers.filter(({ row }) => !state.model || row.model === state.model);
+  const hasTurns = state.model && owned.some(({ traits }) => traits.turns);
   return {
     tasks,
     choices,
     noun: "answer",
     entries: items.filter(itemFilter(state)).flatMap((item) => item.answers.filter(wanted).map(answerEntry)),
-    columns: present([...ANSWER_COLUMNS, answers.some(({ usage }) => usage) && SPENDING_COLUMN, hasTurns && TURNS_COLUMN]),
+    columns: present([...ANSWER_COLUMNS, owned.some(({ usage }) => usage) && SPENDING_COLUMN, hasTurns && TURNS_COLUMN]),
     summary: (entries) => {
       const listed = entries.map(({ shown: [answer] }) => answer);
       return [
@@ -73,8 +74,8 @@ const answerColumn = (name, key, cell) => ({ name, key: ({ shown }) => key(shown
 
 const ANSWER_COLUMNS = [
   ITEM_COLUMN,
-  answerColumn("Model", ({ row }) => row.model, (answer) => [rowName(answer.row), small(repeatName(answer))]),
-  answerColumn("Outcome", ({ outcome }) => outcome, (answer) => [verdictLabel(answer), small(answer.traits.diagnosis?.at(-1))]),
+  answerColumn("Model", ({ row }) => row.model, (answer) => [currentState().model ? answer.row.model : rowName(answer.row), small(repeatName(answer))]),
+  answerColumn("Outcome", ({ outcome }) => outcome, (answer) => [verdictLabel(answer), answer.traits.diagnosis && small(`diagnosis: ${answer.traits.diagnosis.at(-1)}`)]),
   answerColumn("Answer", ({ extracted, label }) => extracted && label, answerLabel),
 ];
 
@@ -100,9 +101,10 @@ function working(state, rows, answers, standings) {
   else if (isFair && rows.length === 1) {
     worked = state.around ? dropWorking(state.around, answers) : scoreWorking(row, answers, isWhole, isWhole && standings?.[row.position]);
   }
-  const name = rows.length > 1 ? html("a", { href: addressOf({ place: "setup", model: row.model }) }, row.model) : rowLink(row);
+  const name = html("a", { href: addressOf({ place: "setup", task: state.task, model: row.model }) }, row.model);
+  const tags = [...new Set(rows.flatMap((own) => own.tags))];
   return [
-    worked.finding && html("p", { class: "finding" }, name, worked.finding),
+    html("p", { class: worked.finding && "finding" }, rowName({ tags }, [name, worked.finding])),
     worked.parts,
     html("div", { class: "working" }, factList([...(worked.facts ?? []), ...spendingFacts(answers, isFair)])),
   ];

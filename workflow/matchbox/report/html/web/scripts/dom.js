@@ -17,13 +17,15 @@ function html(tag, attributes, ...children) {
 
 const fill = (element, ...children) => element.replaceChildren(...present(children));
 const spaced = (name) => name.replaceAll("_", " ");
-const figure = (number) => number.toLocaleString("en");
+const FORMATS = [0, 1, 2, 3, 4].map(
+  (decimals) => new Intl.NumberFormat("en", { minimumFractionDigits: decimals, maximumFractionDigits: decimals, signDisplay: "negative" }),
+);
+const figure = (number) => FORMATS[0].format(number);
 const counted = (count, noun) => `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
 // As wording.py rounds: cut to twelve digits, and then a half goes up.
-const rounded = (number, decimals) =>
-  new Intl.NumberFormat("en", { minimumFractionDigits: decimals, maximumFractionDigits: decimals, signDisplay: "negative" }).format(number.toPrecision(12));
+const rounded = (number, decimals) => FORMATS[decimals].format(number.toPrecision(12));
 const percent = (share) => `${rounded(100 * share, 1)}%`;
 const dollars = (amount) => (amount > 0 && amount < 0.00005 ? "<$0.0001" : `$${rounded(amount, amount >= 0.1 ? 2 : 4)}`);
 
@@ -52,7 +54,7 @@ function verdictLabel({ outcome, by, traits }) {
   return [outcomeLabel(outcome), mark && [" ", tag(mark)]];
 }
 
-const answerLabel = ({ label, extracted }) => html("span", { class: extracted ? "label" : "label absent" }, sanitised(label));
+const answerLabel = ({ label, extracted }) => html("span", { class: extracted ? "label answer" : "label absent" }, sanitised(label));
 
 // Beside one answer, it does not matter that others of the row are missing.
 const rowName = ({ model, tags }, name = model) => [

@@ -24,17 +24,19 @@ async function itemListing(asked) {
   return {
     tasks: [task],
     noun: "item",
-    choices: [taskChoice(state), itemChoices(state, task)],
+    choices: [taskChoice(state), task.rows.some(({ repeats }) => repeats > 1) && modelChoice(state, task), itemChoices(state, task)],
     entries: kind === ITEM_KINDS.agreed ? sortedBy(entries, ({ agreeing }) => agreeing, true) : entries,
     shows: kind.test,
     columns: itemColumns(task),
     summary: (entries) => [
       kindTiles(ITEM_KINDS, kind, entries),
       kind.note && note(kind.note),
-      stripLegend("Each square is one answer. The models stand in the leaderboard's order, each with its repeats:", entries),
+      stripLegend("Each square is one answer. The models stand in the leaderboard's order, each with its repeats together:", entries),
     ],
   };
 }
+
+const modelChoice = (state, { rows }) => choice(state, "model", "Model", anyOf(rows.map(({ model }) => model)));
 
 function itemEntry(item) {
   const counts = new Set(item.task.models);
@@ -49,11 +51,13 @@ const itemColumns = (task) => [
   ITEM_COLUMN,
   {
     name: "Solved by",
+    title: "Solved by",
     key: ({ solvers }) => solvers,
     cell: ({ strip, solvers }) => [`${solvers} of ${task.models.length}`, outcomeStrip(strip)],
   },
   {
     name: "Shared wrong answer",
+    title: "Shared wrong answer",
     key: ({ agreeing }) => agreeing || null,
     cell: ({ agreed, agreeing }) => agreeing > 0 && [answerLabel(agreed[0]), small(`from ${counted(agreeing, "model")}`)],
   },
@@ -76,7 +80,7 @@ function repeatsListing(state, row, items) {
     noun: "item",
     choices: [
       taskChoice(state),
-      choice(state, "model", "Model", anyOf(row.task.rows.map(({ model }) => model))),
+      modelChoice(state, row.task),
       choice(state, "solved", "Solved", [[null, "All items"], ["any", "In any repeat"], ...(hasVote ? [["vote", "By the vote"]] : [])]),
       itemChoices(state, row.task),
     ],
@@ -84,8 +88,8 @@ function repeatsListing(state, row, items) {
     shows: Object.hasOwn(SOLVED, state.solved) ? SOLVED[state.solved] : undefined,
     columns: present([
       ITEM_COLUMN,
-      { name: "Right", key: ({ right }) => right, cell: ({ right, answers }) => [`${right} of ${answers.length}`, outcomeStrip(answers)] },
-      hasVote && { name: "Vote", key: ({ vote }) => vote, cell: ({ vote }) => (vote === 1 ? "won" : vote ? `tied, 1/${Math.round(1 / vote)} of a point` : "lost") },
+      { name: "Right", title: "Right", key: ({ right }) => right, cell: ({ right, answers }) => [`${right} of ${answers.length}`, outcomeStrip(answers)] },
+      hasVote && { name: "Vote", title: "Vote", key: ({ vote }) => vote, cell: ({ vote }) => (vote === 1 ? "won" : vote ? `tied, 1/${Math.round(1 / vote)} of a point` : "lost") },
     ]),
     summary: (entries) =>
       entries.length > 0 && [
@@ -119,8 +123,13 @@ function passFinding(entries) {
 
 const missingRemark = (entries) => (entries.some(({ answers }) => answers.some(isMissing)) ? " Missing answers count against it." : "");
 
-const outcomeStrip = (answers) =>
-  html("span", { class: "strip" }, answers.map((answer) => swatch(answer.outcome, present([answer.row.model, repeatName(answer), spaced(answer.outcome)]).join(", "))));
+// A row's repeats stand together.
+function outcomeStrip(answers) {
+  const square = (answer) => swatch(answer.outcome, present([answer.row.model, repeatName(answer), spaced(answer.outcome)]).join(", "));
+  const rows = [...Map.groupBy(answers, ({ row }) => row).values()];
+  const squares = rows.map((own) => (own.length > 1 ? html("span", { class: "repeats" }, own.map(square)) : square(own[0])));
+  return html("span", { class: "strip" }, squares);
+}
 
 function stripLegend(text, entries) {
   const outcomes = new Set(entries.flatMap(({ strip }) => strip.map(({ outcome }) => outcome)));

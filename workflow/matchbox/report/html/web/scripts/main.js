@@ -116,7 +116,10 @@ function markScrolling(boxes) {
   boxes.forEach((box, n) => (box.dataset.more = sides[n].join(" ")));
 }
 
-const markAllScrolling = () => markScrolling([...document.querySelectorAll(".scrolls")].filter((box) => box.checkVisibility()));
+function markAllScrolling() {
+  const boxes = document.querySelectorAll(":is(main > :not([hidden]), dialog[open]) .scrolls");
+  markScrolling([...boxes].filter((box) => box.checkVisibility()));
+}
 
 function watchScrolling() {
   addEventListener("scroll", ({ target }) => target.matches?.(".scrolls") && markScrolling([target]), true);

@@ -44,7 +44,7 @@ async function itemContent(item, shown, search) {
   const isShuffled = item.answers.some((answer) => answer.view !== number);
   const whose = present([first.row.model, repeatName(first)]).join(", ");
   return [
-    html("section", { class: "question" }, view ? question : missing("This item is"), small(slices.join(" · "))),
+    html("section", { class: "question" }, view ? question : missing("This item is"), html("small", { class: "slices" }, slices.join(" · "))),
     isShuffled && note(`The choices and the key are lettered as they were for ${whose}. Other answers had other orders, and keep their own letters.`),
     html("div", { class: `cards of-${shown.length}` }, answers.map(({ card }) => card), keyCard),
     html("div", { class: "replies" }, answers.map(({ reply }) => reply)),
@@ -55,7 +55,7 @@ async function itemContent(item, shown, search) {
 // Words that only a source holds, such as \frac, are shown there.
 async function showHits(search) {
   const mark = () => {
-    const blocks = byId("reading").querySelectorAll(":is(.rendered, .part > pre, .source + div > pre, figcaption, .reason, .diagnosis):not(.request *, .rendered *)");
+    const blocks = byId("reading").querySelectorAll(":is(.rendered, .part > pre, .source + div > pre, figcaption, .slices, .reason, .diagnosis):not(.request *, .rendered *)");
     for (const block of blocks) markHits(block, search);
     return byId("reading").querySelector(".hit");
   };
@@ -141,15 +141,15 @@ async function answerContent(answer, shown, search) {
     typeset ? await drawnParts(typeset.parts, search) : answerLabel(answer),
     source && html("p", { class: "reason" }, source.reason),
     source?.diagnosis && html("p", { class: "diagnosis" }, `Diagnosis, from the reply's words: ${source.diagnosis}.`),
-    (!answer.extracted || answer.outcome === "undecided") && small(index.meanings[answer.outcome]),
+    ["no_answer", "unanswered", "undecided"].includes(answer.outcome) && small(index.meanings[answer.outcome]),
     source && review(answer, source, typeset?.judge, search),
-    source?.judge?.request != null && (await judgeRequestFold(source.judge.request)),
   );
   const turns = await drawnMessages(typeset?.turns ?? [], search);
   const titled = (title) => html("h3", {}, title, shown.length > 1 && [" of ", rowName(answer.row), small(remark)]);
   const heading = titled(turns.length ? "Last reply" : "Reply");
   const reply = source ? source.reply !== null && [heading, replyBody(source, typeset ?? {}, search)] : [heading, missing("This reply is")];
-  const request = source && (await requestFold(answer, source));
+  const whose = shown.length > 1 && ` of ${present([answer.row.model, remark]).join(", ")}`;
+  const request = source && [await requestFold(answer, source, whose), await judgeRequestFold(source.judge?.request)];
   return { card, reply: html("section", { class: "reply" }, request, turns.length > 0 && [titled("Earlier turns"), turns], reply) };
 }
 
@@ -169,9 +169,23 @@ function review({ by, traits }, { judge, ruleOutcome }, markup, search) {
       : `The rules' verdict stands: ${who}, gave no clear verdict.`;
   return [
     said(by === "judge" ? `This verdict is from ${who}.${rules}` : unsettled),
-    judge && html("h4", {}, "The judge's reply ", judge.reply.length > LONG_JUDGEMENT && small(`${figure(judge.reply.length)} characters; scroll for the rest`)),
-    judge && html("div", { class: `part judge${judge.reply.length > LONG_JUDGEMENT ? " long" : ""}`, tabindex: 0 }, judge.reply ? withSource(markup, judge.reply, search) : small("It has no text.")),
+    judge && judgeReply(judge.reply, markup, search),
   ];
+}
+
+function judgeReply(text, markup, search) {
+  const isLong = text.length > LONG_JUDGEMENT;
+  return [
+    html("h4", {}, "The judge's reply ", isLong && small(`${figure(text.length)} characters; scroll for the rest`)),
+    html("div", { class: isLong ? "part judge long" : "part judge", tabindex: 0 }, text ? withSource(markup, text, search) : small("It has no text.")),
+  ];
+}
+
+// The verdict on a reply that got feedback or a reprompt.
+function earlierVerdict({ outcome, reason, judged }, search) {
+  const remark = outcome === "correct" && small("Feedback goes by the rules alone, so it was still sent.");
+  const replies = judged.map(({ source, html: markup }) => judgeReply(source, markup, search));
+  return html("div", { class: "try" }, html("p", {}, outcomeLabel(outcome), reason && ` · ${reason}`), remark, replies);
 }
 
 const NOT_SENT = {
@@ -179,26 +193,28 @@ const NOT_SENT = {
   people: "People saw this on a sheet.",
   baseline: "A baseline is a program. It was given this request, and nothing was sent.",
 };
-const openRequests = {}; // by title: a fold stays as it is from one answer to the next
+const openRequests = {}; // by kind: a fold stays as it is from one answer to the next
 
-function requestBox(title, ...content) {
-  const ontoggle = ({ target }) => (openRequests[title] = target.open);
-  return html("details", { class: "request", open: Boolean(openRequests[title]) && "", ontoggle }, html("summary", {}, title), content);
+function requestBox(kind, title, ...content) {
+  const ontoggle = ({ target }) => (openRequests[kind] = target.open);
+  return html("details", { class: `request ${kind}`, open: Boolean(openRequests[kind]) && "", ontoggle }, html("summary", {}, title), content);
 }
 
 async function judgeRequestFold(number) {
+  if (number == null) return null;
   const request = await packedValueOrNull("requests", number);
   const content = request ? [factList(Object.entries(request.settings)), await drawnMessages(request.messages)] : missing("This request is");
-  return requestBox("The judge's request", content);
+  return requestBox("of-judge", "The judge's request", content);
 }
 
-async function requestFold({ row }, { request, tools, examples, parameters }) {
+async function requestFold({ row }, { request, tools, examples, parameters }, whose) {
   const setup = await setupOf(row);
   const lists = await Promise.all([tools, examples, request].map((number) => (number === null ? [] : packedValueOrNull("requests", number))));
   const settings = { ...setup, Parameters: parameters ? [parameters, small(`The row's own are: ${setup.Parameters}.`)] : setup.Parameters };
   const labels = ["Model asked", "Endpoint", "API", "Parameters", "Worked examples", "System prompt", request === null && "Prompt text"];
   return requestBox(
-    "Request",
+    "of-row",
+    ["Request", whose],
     request !== null && row.kind in NOT_SENT && note(NOT_SENT[row.kind]),
     factList(labels.map((label) => [label, settings[label]])),
     lists.includes(null) ? missing("This request is") : await drawnMessages(lists.flat()),
@@ -207,7 +223,8 @@ async function requestFold({ row }, { request, tools, examples, parameters }) {
 
 const drawnMessages = (messages, search) => Promise.all(messages.map((message) => drawnMessage(message, search)));
 
-async function drawnMessage({ title, parts, reasoning = [], outcome, reason, why = [], remark }, search) {
+async function drawnMessage(message, search) {
+  const { title, parts, reasoning = [], outcome, remark } = message;
   const thinking = await drawnParts(reasoning, search);
   const hasHit = reasoning.some(({ source }, n) => holds(search, source) || holds(search, thinking[n].textContent));
   return html(
@@ -217,7 +234,7 @@ async function drawnMessage({ title, parts, reasoning = [], outcome, reason, why
     thinking.length > 0 && html("details", { class: "reasoning", open: hasHit && "" }, html("summary", {}, "Reasoning"), thinking),
     await drawnParts(parts, search),
     small(remark),
-    outcome && html("div", { class: "try" }, html("p", {}, outcomeLabel(outcome), reason && ` · ${reason}`), await drawnParts(why, search)),
+    outcome && earlierVerdict(message, search),
   );
 }
 

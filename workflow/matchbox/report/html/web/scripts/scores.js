@@ -58,16 +58,21 @@ function placeNames() {
     field.placedAt = width;
     const isCrowded = width < ROOM_FOR_NAMES.width || field.querySelectorAll(".point").length > ROOM_FOR_NAMES.points;
     field.parentElement.classList.toggle("numbered", isCrowded);
-    placeNamesIn(field);
+    if (!placeNamesIn(field) && !isCrowded) {
+      field.parentElement.classList.add("numbered");
+      placeNamesIn(field);
+    }
   }
 }
 
+// Returns whether every name found a clear spot close to its point.
 function placeNamesIn(field) {
   const frame = field.getBoundingClientRect();
   const boxes = (selector) => [...field.querySelectorAll(selector)].map((mark) => mark.getBoundingClientRect());
-  const [taken, origins, sizes] = [".dot", ".point", ".point > span"].map(boxes);
-  const strokes = [...boxes(".whisker"), ...[...field.querySelectorAll("path")].flatMap((path) => boxesAlong(path, frame))];
+  const [taken, origins, sizes, whiskers] = [".dot", ".point", ".point > span", ".whisker"].map(boxes);
+  const strokes = [...whiskers, ...[...field.querySelectorAll("path")].flatMap((path) => boxesAlong(path, frame))];
   const bounds = new DOMRect(frame.x, frame.y - 16, frame.width + 12, frame.height + 14);
+  let isClear = true;
   field.querySelectorAll(".point").forEach(({ children: [leader, , name] }, n) => {
     const [origin, { width, height }] = [origins[n], sizes[n]];
     const spots = NAME_DISTANCES.flatMap((distance) =>
@@ -79,14 +84,17 @@ function placeNamesIn(field) {
         const hidden = overlap(box, taken) + width * height - overlap(box, [bounds]);
         // The nearest names have no leader. The others must only not seem to be beside another point.
         const rivals = origins.filter((other) => other !== origin && gap(box, other) < NAME_DISTANCES[0] + CLEARLY_FARTHER).length;
-        return { distance, angle, dx, dy, box, cost: 100 * hidden + 200 * rivals + overlap(box, strokes) / 4 + distance };
+        return { distance, angle, dx, dy, box, isClear: hidden < 1 && !rivals && distance <= NAME_DISTANCES[1], cost: 100 * hidden + 200 * rivals + overlap(box, strokes) / 4 + distance };
       }),
     );
-    const { distance, angle, dx, dy, box } = spots.reduce((best, spot) => (spot.cost < best.cost ? spot : best));
+    const chosen = spots.reduce((best, spot) => (spot.cost < best.cost ? spot : best));
+    const { distance, angle, dx, dy, box } = chosen;
+    isClear &&= chosen.isClear && !overlap(box, whiskers.toSpliced(n, 1));
     taken.push(box);
     name.style.translate = `${dx}px ${dy}px`;
     Object.assign(leader.style, { width: `${distance > NAME_DISTANCES[0] ? distance : 0}px`, rotate: `${angle}rad` });
   });
+  return isClear;
 }
 
 const gap = (box, { x, y }) => Math.hypot(Math.max(box.left - x, x - box.right, 0), Math.max(box.top - y, y - box.bottom, 0));

@@ -32,12 +32,13 @@ function scoreWorking(row, answers, isWhole, standing) {
   ];
   const misses = figure(answers.length - countOf(answers, mayBeRight));
   const open = best.share > scored.share ? ", which allows for missing and undecided answers" : "";
+  const isPooled = isWhole && row.kind === "people";
   return {
     finding: `: ${figure(countOf(answers, isCorrect))} of ${figure(answers.length)} correct, ${accuracyOf(answers)}.`,
     facts: [
-      ["95% interval", isWhole && row.kind === "people" ? peoplesInterval(row) : intervalWorking(scored, answers.length)],
+      ["95% interval", isPooled ? peoplesInterval(row) : intervalWorking(scored, answers.length)],
       ["Bounds", present(bounds).join("")],
-      ["Misses", `${misses} (${percent(1 - best.share)}), with a 95% interval of ${span([1 - best.high, 1 - scored.low])}${open}.`],
+      ["Misses", !isPooled && `${misses} (${percent(1 - best.share)}), with a 95% interval of ${span([1 - best.high, 1 - scored.low])}${open}.`],
       ["Rank", standing && rankWorking(row, standing)],
     ],
   };
@@ -46,7 +47,7 @@ function scoreWorking(row, answers, isWhole, standing) {
 const peoplesInterval = (row) => `${span(row.interval)}. It is Wilson's, widened for the differences between items and between people.`;
 
 function intervalWorking({ low, high, size, items }, answers) {
-  const repeats = `${figure(answers)} answers to ${counted(items, "item")}. An item's repeats tend to agree, so they count as ${rounded(size, 1)} independent answers`;
+  const repeats = `${figure(answers)} answers to ${counted(items, "item")}. Given how far an item's repeats agree, they count as ${rounded(size, 1)} independent answers`;
   return `${span([low, high])}. It is Wilson's, for ${answers > items ? repeats : counted(items, "item")}.`;
 }
 
