@@ -280,9 +280,10 @@ def test_finished_turns_serve_under_a_higher_token_limit(study, endpoint, tool_r
     endpoint.player = Player(coder)
     first = study({"m": TOOL}).run().records("m")
     later = study({"m": TOOL}, params={"max_tokens": 99}, keep_finished=True).run().records("m")
-    for record in later:  # each turn says that it was bought with no limit
+    for record in later:  # each turn names the limit that it was bought with
         replies = (entry for entry in record["transcript"] if entry["role"] == "assistant")
-        assert [record.pop("request_params"), *(r.pop("params") for r in replies)] == [{}] * 4
+        sent = [record.pop("request_params"), *(reply.pop("params") for reply in replies)]
+        assert sent == [{"max_tokens": 50}] * 4
     assert later == first and endpoint.billed.total() == 12 and len(tool_runs) == 12
 
 
