@@ -13,6 +13,6 @@ if is_job or is_run or words[:2] == ["-m", "matchbox"]:
     server = socket.socket(socket.AF_UNIX)
     server.connect(os.environ["WARM_SERVER"])
     socket.send_fds(server, [b"."], [0, 1, 2])
-    server.sendall(marshal.dumps((sys.orig_argv, os.getcwdb(), dict(os.environ))))
+    server.sendall(marshal.dumps((sys.orig_argv, os.getcwd(), dict(os.environ))))  # noqa: PTH109
     server.shutdown(socket.SHUT_WR)
     os._exit(server.recv(1)[0])
