@@ -67,7 +67,9 @@ def evaluate_settings(wildcards):
     }
     if model.conversation_settings:
         pictures = CONFIG.results / wildcards.benchmark / "feedback" / model.name / wildcards.shard
-        settings["conversation"] = model.conversation_settings | {"shots": None}  # they are in the requests
+        settings["conversation"] = model.conversation_settings | {
+            "shots": None
+        }  # they are in the requests
         settings["turns"] = PLAN.conversation_job(model, request_files(wildcards), pictures)
     if model.has_follow_ups:
         settings["follow_ups"] = code(*FOLLOW_UPS)(wildcards)
