@@ -30,8 +30,7 @@ def study(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def browser_page():
-    """One for all of a module's tests, since a new one costs more than most tests do."""
+def browser():
     program = shutil.which(BROWSER)
     if not (program and find_spec("playwright")):
         stop = pytest.fail if os.getenv("CI") == "true" else pytest.skip
@@ -40,10 +39,15 @@ def browser_page():
 
     with sync_playwright() as playwright:
         if "firefox" in BROWSER:
-            browser = playwright.firefox.launch(executable_path=program, channel="moz-firefox")
+            yield playwright.firefox.launch(executable_path=program, channel="moz-firefox")
         else:
-            browser = playwright.chromium.launch(executable_path=program)
-        yield browser.new_page()
+            yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture(scope="module")
+def browser_page(browser):
+    """One for all of a module's tests, since a new one costs more than most tests do."""
+    return browser.new_page()
 
 
 @pytest.fixture

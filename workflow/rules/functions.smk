@@ -67,9 +67,8 @@ def evaluate_settings(wildcards):
     }
     if model.conversation_settings:
         pictures = CONFIG.results / wildcards.benchmark / "feedback" / model.name / wildcards.shard
-        settings["conversation"] = model.conversation_settings | {
-            "shots": None
-        }  # they are in the requests
+        # The examples are in the requests already.
+        settings["conversation"] = model.conversation_settings | {"shots": None}
         settings["turns"] = PLAN.conversation_job(model, request_files(wildcards), pictures)
     if model.has_follow_ups:
         settings["follow_ups"] = code(*FOLLOW_UPS)(wildcards)
