@@ -103,7 +103,7 @@ class AnswerPacker:
         self._items: dict[tuple[str, ...], int] = {}
         self._requests: dict[tuple[str, int], int] = {}
         self._examples_by_file: dict[str, dict[str, int]] = {}
-        self._offers: dict[str, int] = {}
+        self._tool_lists: dict[str, int] = {}
 
     def answer_view(self, record: Record) -> AnswerView | None:
         if record.extracted is None:
@@ -199,9 +199,9 @@ class AnswerPacker:
     def _tools(self, record: Record) -> int | None:
         if not (tools := record.transcript and record.transcript[0].tools):
             return None
-        if (key := repr(tools)) not in self._offers:
-            self._offers[key] = self._data.requests.add(list(map(self._parts.of_tool, tools)))
-        return self._offers[key]
+        if (key := repr(tools)) not in self._tool_lists:
+            self._tool_lists[key] = self._data.requests.add(list(map(self._parts.of_tool, tools)))
+        return self._tool_lists[key]
 
     def _request(self, row: Row, item: Item) -> int | None:
         """Made by the function that made what was sent. None if the prompt is not known."""

@@ -54,7 +54,7 @@ def write_page(results: Results, path: Path) -> list[Path]:
             .get_template("report.html")
             .generate(
                 results=results,
-                summary=summary and _mean_first(summary.table),
+                summary=summary and _mean_first(summary),
                 comparisons=list(comparisons(results)),
                 index={
                     "tasks": tasks,
@@ -80,10 +80,12 @@ def write_page(results: Results, path: Path) -> list[Path]:
     return files
 
 
-def _mean_first(summary: Table) -> Table:
+def _mean_first(summary: Summary) -> Table:
     """Behind many tasks, or on a phone, the mean would be out of sight."""
-    names, *tasks, mean, interval = summary.columns
-    return replace(summary, columns=[names, mean, interval, *tasks])
+    if not any(row.mean for row in summary.rows):
+        return summary.table
+    names, *tasks, mean, interval = summary.table.columns
+    return replace(summary.table, columns=[names, mean, interval, *tasks])
 
 
 def _summary_entry(summary: Summary) -> Json:
