@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from matchbox.benchmarks.mathsticks.puzzle_files import read_puzzles
-from matchbox.benchmarks.mathsticks.sets.source import Source
+from matchbox.benchmarks.mathsticks.sets.selection import Source
 from matchbox.core.files import write_jsonl
 from matchbox.pipeline.stage import run_stage
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from matchbox.benchmarks.mathsticks.board.puzzle import Puzzle
 from matchbox.benchmarks.mathsticks.pictures.gathering import gather_pictures
-from matchbox.benchmarks.mathsticks.sets.source import Source
+from matchbox.benchmarks.mathsticks.sets.selection import Source
 from matchbox.core.files import read_jsonl
 from matchbox.pipeline.stage import JobResult, run_stage
 

@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from matchbox.benchmarks.mathsticks.board.puzzle import Puzzle
-from matchbox.benchmarks.mathsticks.sets.selection import Criteria, subset_of
-from matchbox.benchmarks.mathsticks.sets.source import Source
+from matchbox.benchmarks.mathsticks.sets.selection import Criteria, Source, subset_of
 from matchbox.core.files import read_jsonl, write_json, write_jsonl
 from matchbox.pipeline.stage import run_stage
 

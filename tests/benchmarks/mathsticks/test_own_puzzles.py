@@ -13,8 +13,7 @@ from matchbox.benchmarks.mathsticks.generation.training_set import Layout, write
 from matchbox.benchmarks.mathsticks.pictures.drawing import render_png
 from matchbox.benchmarks.mathsticks.pictures.gathering import gather_pictures
 from matchbox.benchmarks.mathsticks.puzzle_files import read_puzzles
-from matchbox.benchmarks.mathsticks.sets.selection import Criteria
-from matchbox.benchmarks.mathsticks.sets.source import Source
+from matchbox.benchmarks.mathsticks.sets.selection import Criteria, Source
 from matchbox.core.files import read_json, write_jsonl, write_text
 from matchbox.pipeline.configuration import load_config
 

@@ -18,10 +18,10 @@ from matchbox.benchmarks.mathsticks.pictures.styles import DEFAULT, STYLES, styl
 from matchbox.benchmarks.mathsticks.prompts import in_style
 from matchbox.benchmarks.mathsticks.release import contents as release
 from matchbox.benchmarks.mathsticks.release.contents import provider
+from matchbox.benchmarks.mathsticks.sets.selection import Source
 from matchbox.benchmarks.mathsticks.sets.source import (
     HARD,
     HARD_EQUATIONS,
-    Source,
     find_source,
     hard_settings,
     hard_source,

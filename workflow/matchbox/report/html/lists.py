@@ -222,7 +222,7 @@ def shared_miss(misses: Sequence[Miss], vote_groups: VoteGroups | None) -> list[
     for miss in misses:
         by_spelling.setdefault("".join(miss.answer.split()), []).append(miss)
     groups = sorted(by_spelling.values(), key=_models, reverse=True)
-    if vote_groups:
+    if vote_groups and len(groups) > 1:
         commonest = {group[0].answer: group for group in groups[:_MOST_COMPARED]}
         groups = [
             [m for text in same for m in commonest[text]] for same in vote_groups(list(commonest))

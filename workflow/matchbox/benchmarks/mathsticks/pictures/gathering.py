@@ -10,7 +10,7 @@ from matchbox.benchmarks.mathsticks.puzzle_files import (
     embedded_pictures,
     ids_without_picture,
 )
-from matchbox.benchmarks.mathsticks.sets.source import Source
+from matchbox.benchmarks.mathsticks.sets.selection import Source
 from matchbox.core.errors import MatchboxError
 from matchbox.core.files import write_json
 from matchbox.core.request import media_type

@@ -43,7 +43,7 @@ _SCALES = {
 }
 
 
-@lru_cache(maxsize=1)  # a baseline is shown the same picture in each repeat
+@lru_cache(maxsize=512)  # a baseline is shown the same picture in each repeat and regime
 def read_equation(png: bytes) -> str:
     picture = _decode(png)
     shape = "".join(_kind(picture, left) for left in range(0, picture.shape[1], CELL_WIDTH))

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import count
+from pathlib import Path
 from typing import Literal, TypeVar
 
 from matchbox.benchmarks.mathsticks.board.puzzle import Puzzle
@@ -15,6 +16,19 @@ from matchbox.core.files import digest
 
 T = TypeVar("T")
 Kind = Literal["generated", "frozen", "release", "file"]  # of a source of puzzles
+
+
+@dataclass(frozen=True)
+class Source:
+    kind: Kind
+    origin: str  # for the task's description
+    version: str
+    pool: Path | None = None  # the file that lists the puzzles, unless they are sampled
+    picture_folders: tuple[Path, ...] = ()  # the first that has a picture gives it
+
+    @property
+    def name(self) -> str:
+        return self.pool.name if self.pool and self.kind == "file" else self.kind
 
 
 @dataclass(frozen=True)

@@ -1,28 +1,14 @@
 """Where puzzles and pictures come from: the generator, the release, a file or the hard set."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 from matchbox.benchmarks.mathsticks.release import contents as release
 from matchbox.benchmarks.mathsticks.release.download import release_root
-from matchbox.benchmarks.mathsticks.sets.selection import Kind
+from matchbox.benchmarks.mathsticks.sets.selection import Source
 from matchbox.benchmarks.mathsticks.settings import MathSticks, PuzzleSet, settings_of
 from matchbox.config.schema import Config
 from matchbox.core.errors import MatchboxError
 from matchbox.core.files import file_sha256
-
-
-@dataclass(frozen=True)
-class Source:
-    kind: Kind
-    origin: str  # for the task's description
-    version: str
-    pool: Path | None = None  # the file that lists the puzzles, unless they are sampled
-    picture_folders: tuple[Path, ...] = ()  # the first that has a picture gives it
-
-    @property
-    def name(self) -> str:
-        return self.pool.name if self.pool and self.kind == "file" else self.kind
 
 
 def find_source(settings: MathSticks, config: Config, results: Path) -> Source:

@@ -17,8 +17,7 @@ from matchbox.benchmarks.mathsticks.pictures.geometry import picture_size, place
 from matchbox.benchmarks.mathsticks.pictures.pixels import read_equation
 from matchbox.benchmarks.mathsticks.pictures.styles import style_named
 from matchbox.benchmarks.mathsticks.puzzle_files import read_puzzles
-from matchbox.benchmarks.mathsticks.sets.selection import subset_of
-from matchbox.benchmarks.mathsticks.sets.source import Source
+from matchbox.benchmarks.mathsticks.sets.selection import Source, subset_of
 from matchbox.benchmarks.mathsticks.settings import MathSticks
 from matchbox.core.errors import MatchboxError
 from matchbox.core.files import digest, plain, write_text
