@@ -71,7 +71,7 @@ class Study:
 
     def _prepare_puzzles(self, benchmark):
         settings, source = benchmark.stages["settings"], benchmark.stages["source"]
-        subset, size, *_ = benchmark.prepared
+        subset, size = benchmark.prepared
         stage("read_pool")(source, settings.max_moves, pool := subset.with_name("bench.jsonl"))
         sample = settings.criteria, settings.seed, settings.asked_per_level, settings.limit
         stage("select_puzzles")(pool, subset, size, source, *sample)

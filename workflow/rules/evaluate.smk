@@ -3,6 +3,7 @@ rule write_requests:
     input:
         marker=METADATA_MARKER,
         prepared=lambda wildcards: benchmark_of(wildcards).prepared,
+        pictures=lambda wildcards: benchmark_of(wildcards).pictures,
     output:
         requests="<results>/work/{task}/requests/{variant}.jsonl",
         setup="<results>/work/{task}/requests/{variant}.json",

@@ -92,6 +92,7 @@ rule report:
         records=all_rows(".json"),
         appendices=all_of_benchmarks("appendices"),
         prepared=all_of_benchmarks("prepared"),
+        pictures=all_of_benchmarks("pictures"),
     output:
         page=report(
             "<results>/report.html",

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from matchbox.benchmarks.import_files import Import as Import
+from matchbox.benchmarks.import_files import Import
 from matchbox.benchmarks.parts import AnswerView, ItemView
 from matchbox.core.files import Json, digest
 from matchbox.core.request import Message, Request
@@ -68,6 +68,7 @@ class Benchmark:
     name: str
     planned_tasks: Sequence[PlannedTask]
     prepared: Sequence[Path] = ()  # what its own rules make for `items` to read
+    pictures: Sequence[Path] = ()  # folders that they also make, which scoring does not read
     sources: Sequence[Path] = ()  # the users' files that those rules, or `items`, read
     stages: Json = field(default_factory=dict)  # the settings of its own rules
     imports: Sequence[Import] = ()

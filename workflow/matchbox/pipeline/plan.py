@@ -179,7 +179,8 @@ class Plan:
 
     def files(self) -> list[Path]:
         """All that the rules up to each task's leaderboard make."""
-        files = [path for b in self.benchmarks.values() for path in (*b.prepared, *b.appendices)]
+        made = ((*b.prepared, *b.pictures, *b.appendices) for b in self.benchmarks.values())
+        files = [path for own in made for path in own]
         for (benchmark, name), entry in self.entries.items():
             files += self.replies(benchmark, name)
             for asked in entry.variants.items():

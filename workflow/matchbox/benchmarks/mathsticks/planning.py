@@ -77,7 +77,8 @@ def plan(name: str, config: Config, *, with_imports: bool = True) -> Benchmark:
     return Benchmark(
         name,
         planned,
-        prepared=[folder / "subset.jsonl", work / "selection.json", *pictures],
+        prepared=[folder / "subset.jsonl", work / "selection.json"],
+        pictures=list(pictures),
         sources=[source.pool] if source.pool else [],
         stages={"settings": settings, "source": source},
         imports=imports,
