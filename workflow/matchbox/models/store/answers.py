@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from matchbox.config.model import Model
@@ -49,6 +49,7 @@ class Store(Reader):
         self._others = [other for other in others if other.name != model.name]
         self._met = {self.own.name}
         self._counts_everything = False
+        self._other_params = cache(self._find_other_params)  # every lookup asks
         # An entry that leaves `seed_per_repeat` unset keeps the repeats that one seed gave it.
         takes_one_seed = model.own_seeds and model.seed_per_repeat is None
         self._seedings = (True, False) if takes_one_seed else (model.own_seeds,)
@@ -128,7 +129,7 @@ class Store(Reader):
                     break
         return min(found, key=lambda each: each[:3])[1:] if found else None
 
-    def _other_params(self, folder: ModelFolder, seed_offset: int) -> Json | None:
+    def _find_other_params(self, folder: ModelFolder, seed_offset: int) -> Json | None:
         """Those of an answer in this folder, fit for results. None if they are the entry's own."""
         if folder.name == self.own.name and not seed_offset:
             return None
