@@ -106,6 +106,10 @@ SAME, LIVE = "a and b send the same requests", "a and b are different revisions 
     [
         ({}, SAME),
         ({"base_url": "http://localhost:9/v1"}, SAME),
+        ({"base_url": "http://0.0.0.0:9/v1"}, SAME),
+        ({"base_url": "http://[::1]:9/v1"}, SAME),
+        ({"base_url": "http://127.0.0.10:9/v1"}, None),
+        ({"revision": "2", "base_url": "http://[::1]:9/v1"}, LIVE),
         ({"endpoint": "step-200"}, SAME),
         ({"endpoint": "step-200", "frozen": True}, None),
         ({"concurrency": 2, "provider": "Lab", "batch": True}, SAME),

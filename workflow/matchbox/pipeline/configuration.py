@@ -1,6 +1,7 @@
 """The whole config: the common keys, and the section of each registered benchmark."""
 
 import json
+import re
 from argparse import ArgumentParser
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -19,7 +20,7 @@ from matchbox.config.yaml_file import Layer, Location
 from matchbox.core.errors import MatchboxError
 from matchbox.core.files import Json
 
-_THIS_MACHINE = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
+_THIS_MACHINE = re.compile(r"(?:^|(?<=@))(?:127\.0\.0\.1|\[::1\]|0\.0\.0\.0)(?=:|$)")
 Mistakes = Iterator[tuple[Location, str]]
 
 
@@ -70,15 +71,24 @@ def available_benchmarks(config: Config) -> Iterator[tuple[str, BenchmarkInfo]]:
         )
 
 
+def as_localhost(url: str) -> str:
+    """The URL with one name for this machine, however it was written."""
+    parts = urlsplit(url)
+    return parts._replace(netloc=_THIS_MACHINE.sub("localhost", parts.netloc)).geturl()
+
+
 def served_at(model: Model) -> set[tuple[object, ...]]:
     """Two entries that share any of these are answered by the same weights."""
-    url, id = urlsplit(expand(model.url)), model.asked["model"]
-    host = _THIS_MACHINE[0] if url.hostname in _THIS_MACHINE else url.hostname
+    url, id = urlsplit(as_localhost(expand(model.url))), model.asked["model"]
     port = url.netloc.rpartition("]")[2].partition(":")[2]
     port = port or {"http": "80", "https": "443"}.get(url.scheme, "")
     named: set[tuple[object, ...]] = {(model.endpoint, id)} if model.endpoint else set()
     # Where no variable is set, a named endpoint's URL is only the default.
-    return named if named and model.address_is_unknown else {(host, port, url.path, id), *named}
+    return (
+        named
+        if named and model.address_is_unknown
+        else {(url.hostname, port, url.path, id), *named}
+    )
 
 
 def _schema() -> type[Config]:

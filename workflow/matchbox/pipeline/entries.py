@@ -16,6 +16,7 @@ from matchbox.core.errors import MatchboxError
 from matchbox.core.files import digest, is_reserved, plain, typed
 from matchbox.core.task import Prompt
 from matchbox.models.store.keys import Sources, identity
+from matchbox.pipeline.configuration import as_localhost
 from matchbox.scoring.provenance import ModelInfo
 
 
@@ -117,8 +118,7 @@ def _sent(model: Model, repeats: int) -> Iterator[list[object]]:
     yield ["stored", identity(model.asked), *manner]
     if not (model.frozen or model.address_is_unknown):  # `endpoint` is no part of what is sent
         asked = model.asked_at_url
-        url = asked["endpoint"].replace("//localhost", "//127.0.0.1")
-        yield ["sent", identity(asked | {"endpoint": url}), *manner]
+        yield ["sent", identity(asked | {"endpoint": as_localhost(asked["endpoint"])}), *manner]
 
 
 def _prompts(model: Model) -> dict[str, bytes | None]:
